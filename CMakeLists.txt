@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.28)
+project(samovar VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/libraries.cmake)
+include(cmake/layers.cmake)
+
+foreach(layer base value model formats db expr engine steps entries cli)
+  add_subdirectory(src/${layer})
+endforeach()
+add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,1 @@
+layer(base LIBRARIES lib::fmt lib::abseil lib::pcre2 Threads::Threads)

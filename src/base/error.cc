@@ -1,0 +1,67 @@
+#include "base/error.h"
+
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+#include <vector>
+
+#include <fmt/ranges.h>
+
+namespace samovar {
+
+Error& Error::in_file(std::string_view file) {
+  if (file_.empty()) file_ = file;
+  return *this;
+}
+
+Error& Error::in_step(std::string_view step) {
+  if (part_.empty()) part_ = fmt::format("step '{}'", step);
+  return *this;
+}
+
+Error& Error::in_entry(std::string_view entry) {
+  if (part_.empty()) part_ = fmt::format("entry '{}'", entry);
+  return *this;
+}
+
+Error& Error::at_row(std::uint64_t row) {
+  if (!row_) row_ = row;
+  return *this;
+}
+
+Error& Error::in_field(std::string_view field) {
+  if (field_.empty()) field_ = field;
+  return *this;
+}
+
+Error& Error::with_code(std::string_view code) {
+  if (code_.empty()) code_ = code;
+  return *this;
+}
+
+std::string Error::describe() const {
+  std::vector<std::string> place;
+  if (!file_.empty()) place.push_back(file_);
+  if (!part_.empty()) place.push_back(part_);
+  if (row_) place.push_back(fmt::format("row {}", *row_));
+  if (!field_.empty()) place.push_back(fmt::format("field '{}'", field_));
+  return place.empty() ? message_ : fmt::format("{}: {}", fmt::join(place, ", "), message_);
+}
+
+Error system_failure(std::string_view action) {
+  return Error("{}: {}", action, std::generic_category().message(errno));
+}
+
+std::string shown(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  const std::string escaped = fmt::format("{:?}", text.substr(0, kLongest));
+  return fmt::format("'{}{}'", std::string_view(escaped).substr(1, escaped.size() - 2),
+                     text.size() > kLongest ? "..." : "");
+}
+
+void report_bug(const char* claim, std::source_location where) {
+  throw std::logic_error(fmt::format("a bug in Samovar, please report it: {} does not hold at {}:{}", claim,
+                                     where.file_name(), where.line()));
+}
+
+}  // namespace samovar

@@ -1,0 +1,1 @@
+layer(db USES value model LIBRARIES lib::pq lib::mariadb lib::sqlite)

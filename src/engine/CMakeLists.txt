@@ -1,0 +1,1 @@
+layer(engine USES model formats db)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "model/connection.h"
+#include "model/variables.h"
+
+namespace samovar {
+
+struct Document;
+struct KettleHome;
+class Observer;
+class UnitOfWork;
+
+/// A running job or transformation as its parts and children see it, or at the root the process.
+struct Scope {
+  enum class Kind : std::uint8_t { Process, Job, Transformation };
+
+  /// The root.
+  Scope(const KettleHome& home, Log log);
+  /// Starts with a copy of all that `parent` holds, and with `document`'s Internal variables.
+  Scope(Scope& parent, Kind kind, const Document& document);
+
+  /// Sets each declared parameter's variable: to the given value, or if that is absent or empty the default.
+  void activate_parameters(const std::map<std::string, std::string>& given);
+  /// The connection of that name, from shared.xml or else the document, resolved with `with`.
+  Connection connection(std::string_view name, const Variables& with) const;
+
+  Kind kind = Kind::Process;
+  Scope* parent = nullptr;
+  const Document* document = nullptr;
+  const KettleHome* home = nullptr;
+  Variables variables;
+  std::vector<std::string> arguments;
+  Log log;
+  std::stop_token stop;  ///< Requested by a signal or a server.
+  /// The unit of work that this run's writes belong to. Where there is none, a transformation opens its own.
+  UnitOfWork* work = nullptr;
+  Observer* observer = nullptr;
+  bool dry_run = false;
+};
+
+}  // namespace samovar

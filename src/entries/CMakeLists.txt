@@ -1,0 +1,1 @@
+layer(entries USES engine expr)

@@ -1,0 +1,1 @@
+layer(expr USES value model)

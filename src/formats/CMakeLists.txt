@@ -1,0 +1,1 @@
+layer(formats USES value LIBRARIES lib::icu lib::simdutf lib::zip lib::zlib)

@@ -1,0 +1,1 @@
+layer(model USES value LIBRARIES lib::pugixml)

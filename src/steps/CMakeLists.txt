@@ -1,0 +1,1 @@
+layer(steps USES engine expr)

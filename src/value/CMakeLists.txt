@@ -1,0 +1,1 @@
+layer(value USES base LIBRARIES lib::icu lib::mpdec lib::simdutf)

@@ -1,0 +1,7 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cc)
+add_executable(unit_tests ${sources})
+get_property(layers GLOBAL PROPERTY LAYERS)
+target_link_libraries(unit_tests PRIVATE ${layers} lib::gtest)
+target_include_directories(unit_tests PRIVATE unit)
+target_precompile_headers(unit_tests REUSE_FROM precompiled)
+set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
