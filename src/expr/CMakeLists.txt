@@ -1,1 +1,1 @@
-layer(expr USES value model)
+layer(expr USES value model LIBRARIES lib::crypto lib::quickjs lib::zlib)
