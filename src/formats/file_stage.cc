@@ -156,6 +156,22 @@ std::vector<FolderEntry> FileStage::list(const Path& folder) const {
   return entries;
 }
 
+std::vector<FolderEntry> FileStage::list_tree(const Path& folder) const {
+  std::vector<FolderEntry> entries;
+  std::vector<Path> entered;
+  const auto enter = [&](this const auto& self, const FileStage& stage, const Path& inner) -> void {
+    entered.push_back(stage.resolve(inner));
+    for (const FolderEntry& entry : stage.list(inner)) {
+      entries.push_back(entry);
+      if (entry.status.is_folder() && !std::ranges::contains(entered, stage.resolve(entry.path)))
+        self(stage, entry.path);
+    }
+    entered.pop_back();
+  };
+  enter(*this, folder);
+  return entries;
+}
+
 File FileStage::open(const Path& path) const {
   std::unique_lock lock(mutex_);
   const Kind kind = status(path).kind;

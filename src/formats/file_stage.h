@@ -67,6 +67,8 @@ class FileStage {
   bool exists(const std::filesystem::path& path) const { return status(path).exists(); }
   /// What a folder holds, by name.
   std::vector<FolderEntry> list(const std::filesystem::path& folder) const;
+  /// The same for all its levels, each folder before its contents. A link back to an outer folder is not entered.
+  std::vector<FolderEntry> list_tree(const std::filesystem::path& folder) const;
   /// For reading. A file that is still being replaced reads as it was.
   File open(const std::filesystem::path& path) const;
   std::string read(const std::filesystem::path& path) const;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <chrono>
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "value/convert.h"
 
 namespace samovar {
 namespace {
@@ -63,6 +65,12 @@ std::string file_url(const std::filesystem::path& path) {
 std::string extension_of(const std::filesystem::path& path) {
   const std::string extension = path.extension();
   return extension.empty() ? extension : extension.substr(1);
+}
+
+std::string time_now(std::string_view mask) {
+  using namespace std::chrono;
+  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch());
+  return Printer({.type = Type::Date, .mask = std::string(mask)}).print(Value::date(now.count()));
 }
 
 }  // namespace samovar

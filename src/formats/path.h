@@ -16,4 +16,7 @@ std::string file_url(const std::filesystem::path& path);
 /// What follows the last dot of the file's name; empty if there is none, or the name starts with it.
 std::string extension_of(const std::filesystem::path& path);
 
+/// The present time under a date mask, for file names that carry it.
+std::string time_now(std::string_view mask);
+
 }  // namespace samovar
