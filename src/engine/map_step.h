@@ -30,7 +30,7 @@ class StatelessStep : public Step {
 
  private:
   struct Outcome;
-  void process(const Batch& in, std::vector<Outcome>& outcomes) const;
+  void process(const Batch& in, bool past_errors, std::vector<Outcome>& outcomes) const;
 };
 
 /// A stateless step that gives one row for each row.

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/field_use.h"
 #include "engine/hops.h"
 #include "engine/step_context.h"
 #include "engine/task.h"
@@ -40,6 +41,10 @@ class Step {
   virtual Schema fields(const InputFields& in) { return in.main(); }
   /// What `samovar sql` prints. It is called like fields().
   virtual std::vector<Ddl> missing_ddl(const InputFields&) { return {}; }
+
+  /// The incoming fields that it needs, given those that the following steps need of it. Saying so lets earlier
+  /// steps leave the others NULL. A field that it renames, or whose unreadable cell must fail the run, is needed.
+  virtual FieldUse needs(const FieldUse& /*following*/) const { return FieldUse::all(); }
 
   /// What Kettle does in init(), before any row moves. A failure here is pan's exit code 3.
   virtual void start() {}

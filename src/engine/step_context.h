@@ -15,6 +15,7 @@ namespace samovar {
 
 class FileStage;
 class Node;
+class Step;
 class TransformationRun;
 namespace db {
 class Database;
@@ -64,6 +65,12 @@ class StepContext {
   bool stopping() const;
   /// Ends the run without error: steps without input stop, the rows under way are finished, and it commits.
   void stop_safely();
+
+  /// Whether anything can see that outgoing field's values. If not, the step may leave it NULL.
+  bool is_used(std::string_view field) const;
+  /// The following step, if it alone gets this step's rows and gets no others on that input; else null. In start(),
+  /// two steps can use it to agree on a quicker way to the same result. Earlier steps start first.
+  Step* only_reader() const;
 
   /// For steps about the run itself: its result, scope, children and progress.
   TransformationRun& run();

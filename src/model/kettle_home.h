@@ -21,4 +21,7 @@ struct KettleHome {
   static KettleHome load();
 };
 
+/// The connections of a shared objects file, such as shared.xml.
+std::vector<Connection> read_shared_connections(const std::filesystem::path& file);
+
 }  // namespace samovar

@@ -22,6 +22,7 @@ struct StepDefinition {
   std::string partitioning;  ///< The method; empty for none.
   bool distributes = true;
   bool drawn = false;
+  bool on_a_hop = false;  ///< Even a disabled one.
   std::optional<ErrorHandling> errors;
   pugi::xml_node element;
 };

@@ -1,0 +1,140 @@
+#include "engine/node.h"
+
+#include <algorithm>
+
+#include "engine/graph.h"
+#include "model/xml.h"
+
+namespace samovar {
+namespace {
+
+void refuse_unsupported_placement(const StepDefinition& definition) {
+  if (!definition.partitioning.empty()) {
+    throw Error("partitioning ({}) is not supported. Set it to none: Samovar spreads the work by itself", definition.partitioning);
+  }
+  if (xml::child(definition.element, "remotesteps/input/remotestep") || xml::child(definition.element, "remotesteps/output/remotestep")) {
+    throw Error("remote input and output steps are not supported. Run the original transformation, not a cluster's part of it");
+  }
+}
+
+}  // namespace
+
+Node::Node(Graph& graph, std::size_t index, int copy, int copies)
+    : graph(graph),
+      index(index),
+      copy(copy),
+      copies(copies),
+      variables(graph.scope().variables),
+      log(graph.scope().log.about(fmt::format("{}.{}", definition().name, copy))) {
+  main_input.node = this;
+  variables.set("Internal.Step.Name", definition().name);
+  variables.set("Internal.Step.CopyNr", std::to_string(copy));
+  variables.set("Internal.Step.Unique.Number", std::to_string(copy));
+  variables.set("Internal.Step.Unique.Count", std::to_string(copies));
+  attempt([&] {
+    const StepType* type = find_step_type(definition().type);
+    if (type == nullptr) throw Error("the step type {} is not supported", shown(definition().type));
+    refuse_unsupported_placement(definition());
+    step_ = type->make();
+    step_->context_ = &context;
+    Declaration options;
+    step_->declare(options);
+    references_ = read_options(options, definition().element, variables);
+    step_->check();
+    if (definition().errors) error_hop.emplace(*definition().errors, variables);
+  });
+}
+
+const StepDefinition& Node::definition() const { return graph.transformation().steps[index]; }
+
+bool Node::names(Role role, std::size_t step) const {
+  return std::ranges::any_of(references_, [&](const Reference& reference) {
+    return reference.role == role && same_name(reference.name, graph.transformation().steps[step].name);
+  });
+}
+
+std::exception_ptr Node::placed(const std::exception_ptr& failure) const {
+  const auto place = [&](Error error) {
+    return std::make_exception_ptr(error.in_step(definition().name).in_file(graph.transformation().title()));
+  };
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return place(error);
+  } catch (const std::bad_alloc&) {
+    return place(Error("the machine is out of memory; lower the limit with --memory or SAMOVAR_MEMORY"));
+  } catch (const std::exception& error) {
+    return place(Error(std::string(error.what())));
+  }
+}
+
+void Node::send(Outlet& outlet, const Batch& batch) {
+  Scheduler& scheduler = graph.scheduler();
+  for (Hop* hop : outlet.copied) scheduler.push(*hop, batch);
+  const std::size_t count = outlet.dealt.size();
+  if (count == 0) return;
+  if (count == 1) return scheduler.push(*outlet.dealt.front(), batch);
+  for (std::size_t first = 0; first < std::min(count, batch.rows()); ++first) {
+    Rows rows;
+    for (std::size_t row = first; row < batch.rows(); row += count) rows.push_back(static_cast<Row>(row));
+    scheduler.push(*outlet.dealt[(outlet.next + first) % count], batch.take(rows));
+  }
+  outlet.next = (outlet.next + batch.rows()) % count;
+}
+
+void Node::tally(std::string_view label, std::uint64_t rows) {
+  const std::scoped_lock lock(tally_mutex_);
+  const auto found = std::ranges::find(tallies_, label, [](const auto& tally) { return tally.first; });
+  (found == tallies_.end() ? tallies_.emplace_back(label, 0) : *found).second += rows;
+}
+
+Lines Node::lines() const {
+  return {.read = rows_read,
+          .written = rows_written,
+          .input = counters.input,
+          .output = counters.output,
+          .updated = counters.updated,
+          .deleted = counters.deleted,
+          .rejected = rows_rejected};
+}
+
+StepProgress Node::progress() const {
+  const std::scoped_lock lock(tally_mutex_);
+  return {.name = definition().name,
+          .type = definition().type,
+          .copy = copy,
+          .lines = lines(),
+          .tallies = tallies_,
+          .busy = activity.busy,
+          .elapsed = activity.elapsed,
+          .finished = activity.finished,
+          .failed = activity.failed};
+}
+
+void Node::report_end() const {
+  const Lines n = lines();
+  const bool idle = n.input + n.output + n.read + n.written + n.updated + n.rejected == 0;
+  log(idle ? LogLevel::Detailed : LogLevel::Basic, "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", n.input, n.output, n.read,
+      n.written, n.updated, n.rejected);
+  if (n.rejected > 0 && error_target.dealt.empty() && error_target.copied.empty()) {
+    log(LogLevel::Minimal, "{} rejected rows were discarded, because the error hop is disabled", n.rejected);
+  }
+}
+
+Schema Node::main() const {
+  for (const HopDefinition hop : graph.transformation().hops) {
+    if (hop.to != index || names(Role::InputStep, hop.from) || names(Role::LookupStep, hop.from)) continue;
+    if (Schema fields = graph.fields_on(hop); !fields.empty()) return fields;
+  }
+  return {};
+}
+
+Schema Node::of(std::string_view step) const {
+  const auto from = graph.transformation().find_step(step);
+  if (!from || !std::ranges::contains(graph.transformation().hops, HopDefinition{*from, index})) {
+    throw Error("it reads from the step {}, but no enabled hop comes from there", shown(step));
+  }
+  return graph.fields_on({*from, index});
+}
+
+}  // namespace samovar

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+namespace samovar {
+
+struct Result;
+struct Scope;
+class TransformationRun;
+
+/// Is told what runs. Calls come from any thread, and what they are given lives until the matching "finished".
+class Observer {
+ public:
+  virtual void transformation_started(const TransformationRun& run) = 0;
+  virtual void transformation_finished(const TransformationRun& run, const Result& result) = 0;
+  virtual void job_started(const Scope& job) = 0;
+  virtual void job_finished(const Scope& job, const Result& result) = 0;
+  virtual void entry_started(const Scope& job, std::string_view entry) = 0;
+  virtual void entry_finished(const Scope& job, std::string_view entry, const Result& result) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+}  // namespace samovar

@@ -1,0 +1,154 @@
+#include "engine/transformation_run.h"
+
+#include "engine/evidence.h"
+#include "engine/graph.h"
+#include "engine/node.h"
+#include "engine/observer.h"
+#include "engine/unit_of_work.h"
+
+namespace samovar {
+namespace {
+
+std::size_t index_of_step(const Transformation& transformation, std::string_view step) {
+  if (const auto index = transformation.find_step(step)) return *index;
+  std::string names;
+  for (const StepDefinition& other : transformation.steps) names += fmt::format("{}'{}'", names.empty() ? "" : ", ", other.name);
+  throw Error("there is no step {}; the steps are {}", shown(step), names).in_file(transformation.title());
+}
+
+/// The unit of work of one run: its own, or its share of the parent's.
+class RunWork {
+ public:
+  RunWork(Scope& scope, bool fails_alone) : scope_(scope), inherited_(scope.work) {
+    if (inherited_ == nullptr) {
+      scope.work = &own_.emplace(scope);
+    } else if (fails_alone) {
+      part_.emplace(*inherited_);
+    }
+  }
+  RunWork(const RunWork&) = delete;
+  ~RunWork() { scope_.work = inherited_; }
+
+  void commit() {
+    if (own_) own_->commit();
+    if (part_) part_->keep();
+  }
+
+ private:
+  Scope& scope_;
+  UnitOfWork* inherited_;
+  std::optional<UnitOfWork> own_;
+  std::optional<UnitOfWork::Part> part_;
+};
+
+}  // namespace
+
+/// The stages of run(), in order.
+class TransformationRun::Stages {
+ public:
+  explicit Stages(TransformationRun& run) : run_(run) {}
+
+  /// A failure is logged before the rollback, and so before what the rollback has to say.
+  void all() {
+    std::optional<RunWork> work;
+    try {
+      run_.scope.activate_parameters(run_.parameters);
+      work.emplace(run_.scope, run_.fails_alone);
+      build();
+      run_.graph_->start();
+      run_.started_ = true;
+      run_.graph_->run();
+      end();
+      work->commit();
+    } catch (const Error& error) {
+      fail(error);
+    } catch (const std::exception& error) {
+      fail(Error(std::string(error.what())));
+    }
+  }
+
+ private:
+  void build() {
+    Plan plan = Plan::of(run_.transformation());
+    if (run_.last_step_) plan = plan.leading_to({*run_.last_step_});
+    auto graph = std::make_unique<Graph>(run_, std::move(plan));
+    for (const auto& [step, watcher] : run_.watchers_) graph->watch(step, watcher);
+    for (const Node* node : graph->nodes()) {
+      if (run_.scope.dry_run && node->step().effect() == Effect::Irreversible) {
+        throw Error("what this step does cannot be rolled back, so it cannot be part of a dry run or preview").in_step(node->definition().name);
+      }
+    }
+    const std::scoped_lock lock(run_.mutex_);
+    run_.graph_ = std::move(graph);
+  }
+
+  void end() {
+    if (!run_.graph_) return;
+    preserve_evidence(*run_.graph_, run_.transformation_, *run_.scope.work);
+    run_.graph_->end();
+  }
+
+  void fail(Error error) {
+    run_.failure_ = error.in_file(run_.transformation().title());
+    if (run_.fails_alone) run_.scope.log.write(LogLevel::Error, error.describe());
+    end();
+  }
+
+  TransformationRun& run_;
+};
+
+TransformationRun::TransformationRun(std::shared_ptr<const Transformation> transformation, Scope& parent)
+    : scope(parent, Scope::Kind::Transformation, *transformation), transformation_(std::move(transformation)) {}
+
+TransformationRun::~TransformationRun() = default;
+
+void TransformationRun::watch(std::string_view step, std::function<bool(const Batch&)> watcher) {
+  watchers_.emplace_back(index_of_step(*transformation_, step), std::move(watcher));
+}
+
+void TransformationRun::run_up_to(std::string_view step) { last_step_ = index_of_step(*transformation_, step); }
+
+Result TransformationRun::run() {
+  start_time_ = std::chrono::system_clock::now();
+  if (scope.observer != nullptr) scope.observer->transformation_started(*this);
+  scope.log(LogLevel::Basic, "Dispatching started for transformation [{}]", transformation_->name);
+  Stages(*this).all();
+
+  Result result = std::move(result_);
+  result.success = !failure_;
+  result.errors = failure_ ? 1 : 0;
+  result.stopped = scope.stop.stop_requested();
+  if (scope.observer != nullptr) scope.observer->transformation_finished(*this, result);
+  return result;
+}
+
+std::vector<StepProgress> TransformationRun::progress() const {
+  const std::scoped_lock lock(mutex_);
+  return graph_ ? graph_->progress() : std::vector<StepProgress>();
+}
+
+void TransformationRun::change_result(const std::function<void(Result&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  change(result_);
+}
+
+Schema TransformationRun::fields_of(std::string_view step) {
+  scope.activate_parameters(parameters);
+  const RunWork work(scope, false);
+  Plan::of(*transformation_);  // It refuses a loop, around which fields would be chased for ever.
+  return Graph(*this, Plan()).fields_of(index_of_step(*transformation_, step), {});
+}
+
+std::vector<Ddl> TransformationRun::missing_ddl() {
+  scope.activate_parameters(parameters);
+  const RunWork work(scope, false);
+  const Graph graph(*this, Plan::of(*transformation_));
+  std::vector<Ddl> statements;
+  for (Node* node : graph.nodes()) {
+    if (node->copy > 0) continue;
+    for (Ddl& ddl : node->attempt([&] { return node->step().missing_ddl(*node); })) statements.push_back(std::move(ddl));
+  }
+  return statements;
+}
+
+}  // namespace samovar

@@ -1,0 +1,70 @@
+#include "model/properties.h"
+
+#include <algorithm>
+
+#include <simdutf.h>
+#include <unicode/unistr.h>
+
+#include "base/file.h"
+
+namespace samovar {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\f";
+
+void skip(std::string_view& text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+}
+
+/// Consumes text up to an unescaped character of `ends`, and undoes its escapes.
+std::string take_until(std::string_view& text, std::string_view ends) {
+  std::string result;
+  while (!text.empty() && !ends.contains(text.front())) {
+    if (!text.starts_with('\\')) {
+      result += text.front();
+      text.remove_prefix(1);
+    } else if (text.starts_with("\\u")) {
+      std::size_t size = 0;  // A run of them, so that surrogates pair up.
+      while (size < text.size() && text.substr(size).starts_with("\\u")) size = std::min(size + 6, text.size());
+      icu::UnicodeString::fromUTF8(text.substr(0, size)).unescape().toUTF8String(result);
+      text.remove_prefix(size);
+    } else if (text.size() == 1 || text[1] == '\r' || text[1] == '\n') {
+      text.remove_prefix(std::min<std::size_t>(text.starts_with("\\\r\n") ? 3 : 2, text.size()));
+      skip(text, kBlanks);
+    } else {
+      const auto control = std::string_view("tnrf").find(text[1]);
+      result += control == std::string_view::npos ? text[1] : "\t\n\r\f"[control];
+      text.remove_prefix(2);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, std::string>> parse_properties(std::string_view text) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  for (skip(text, " \t\f\r\n"); !text.empty(); skip(text, " \t\f\r\n")) {
+    if (text.front() == '#' || text.front() == '!') {
+      text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+      continue;
+    }
+    std::string name = take_until(text, "=: \t\f\r\n");
+    skip(text, kBlanks);
+    if (text.starts_with('=') || text.starts_with(':')) text.remove_prefix(1);
+    skip(text, kBlanks);
+    pairs.emplace_back(std::move(name), take_until(text, "\r\n"));
+  }
+  return pairs;
+}
+
+std::vector<std::pair<std::string, std::string>> read_properties(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file);
+  if (simdutf::validate_utf8(bytes.data(), bytes.size())) return parse_properties(bytes);
+  std::string text(2 * bytes.size(), '\0');
+  text.resize(simdutf::convert_latin1_to_utf8(bytes.data(), bytes.size(), text.data()));
+  return parse_properties(text);
+}
+
+}  // namespace samovar

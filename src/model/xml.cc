@@ -1,0 +1,88 @@
+#include "model/xml.h"
+
+#include <algorithm>
+
+#include <unicode/unistr.h>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "base/file.h"
+
+namespace samovar::xml {
+namespace {
+
+/// The parent's path and the last name.
+std::pair<std::string_view, std::string_view> split_last(std::string_view path) {
+  const auto slash = path.rfind('/');
+  if (slash == std::string_view::npos) return {".", path};
+  return {path.substr(0, slash), path.substr(slash + 1)};
+}
+
+/// The encoding that an XML declaration at the very start names, if it does.
+std::string_view declared_encoding(std::string_view text) {
+  if (!text.starts_with("<?xml")) return {};
+  text = text.substr(0, text.find("?>"));
+  const auto start = text.find_first_of("\"'", text.find("encoding"));
+  return start == std::string_view::npos ? std::string_view() : text.substr(start + 1, text.find(text[start], start + 1) - start - 1);
+}
+
+std::shared_ptr<pugi::xml_document> parse_as(std::string_view text, std::string_view name, pugi::xml_encoding encoding) {
+  auto document = std::make_shared<pugi::xml_document>();
+  const auto outcome = document->load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_merge_pcdata, encoding);
+  if (outcome) return document;
+  const std::string_view before = text.substr(0, static_cast<std::size_t>(outcome.offset));
+  throw Error("this is not well-formed XML: {} at line {}, column {}", ascii::lower(outcome.description()),
+              std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'))
+      .in_file(name);
+}
+
+}  // namespace
+
+std::shared_ptr<pugi::xml_document> parse(std::string_view text, std::string_view name) {
+  return parse_as(text, name, pugi::encoding_utf8);
+}
+
+std::shared_ptr<pugi::xml_document> load(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file), name = file.filename();
+  const std::string_view encoding = declared_encoding(bytes);
+  if (encoding.empty() || ascii::equal_ignoring_case(encoding, "UTF-8")) return parse_as(bytes, name, pugi::encoding_auto);
+  const icu::UnicodeString text(bytes.data(), static_cast<int>(bytes.size()), std::string(encoding).c_str());
+  if (text.isBogus()) throw Error("the encoding {} is unknown", shown(encoding)).in_file(name);
+  return parse(text.toUTF8String<std::string>(), name);
+}
+
+pugi::xml_node child(pugi::xml_node node, std::string_view path) {
+  if (path == ".") return node;
+  const auto [parent, name] = split_last(path);
+  for (const pugi::xml_node candidate : child(node, parent)) {
+    if (ascii::equal_ignoring_case(candidate.name(), name)) return candidate;
+  }
+  return {};
+}
+
+std::vector<pugi::xml_node> children(pugi::xml_node node, std::string_view path) {
+  const auto [parent, name] = split_last(path);
+  std::vector<pugi::xml_node> found;
+  for (const pugi::xml_node candidate : child(node, parent)) {
+    if (ascii::equal_ignoring_case(candidate.name(), name)) found.push_back(candidate);
+  }
+  return found;
+}
+
+std::optional<std::string> find_text(pugi::xml_node node, std::string_view path) {
+  if (const auto [parent, name] = split_last(path); name.starts_with('@')) {
+    const pugi::xml_attribute attribute = child(node, parent).attribute(name.substr(1));
+    return attribute ? std::optional<std::string>(attribute.value()) : std::nullopt;
+  }
+  const pugi::xml_node element = child(node, path);
+  return element ? std::optional<std::string>(element.child_value()) : std::nullopt;
+}
+
+std::string text(pugi::xml_node node, std::string_view path) { return find_text(node, path).value_or(""); }
+
+bool flag(pugi::xml_node node, std::string_view path, bool if_absent) {
+  const auto value = find_text(node, path);
+  return value ? ascii::is_yes(*value) : if_absent;
+}
+
+}  // namespace samovar::xml
