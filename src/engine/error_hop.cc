@@ -16,7 +16,9 @@ std::uint64_t read_limit(const std::string& setting, const Variables& variables)
   return static_cast<std::uint64_t>(std::max<std::int64_t>(*limit, 0));
 }
 
-void add_text_or_null(ColumnBuilder& column, const std::string& text) { text.empty() ? column.add_null() : column.add_text(text); }
+void add_text_or_null(ColumnBuilder& column, const std::string& text) {
+  text.empty() ? column.add_null() : column.add_text(text);
+}
 
 }  // namespace
 
@@ -25,7 +27,10 @@ ErrorHop::ErrorHop(const ErrorHandling& settings, const Variables& variables)
       max_percent_(read_limit(settings.max_percent, variables)),
       min_rows_for_percent_(read_limit(settings.min_rows_for_percent, variables)) {
   const auto add = [&](Detail detail, const std::string& name, Type type, int length) {
-    Field field{.name = variables.substitute(name), .type = type, .length = length, .precision = type == Type::Integer ? 0 : -1};
+    Field field{.name = variables.substitute(name),
+                .type = type,
+                .length = length,
+                .precision = type == Type::Integer ? 0 : -1};
     if (field.name.empty()) return;
     added_.push_back(std::move(field));
     details_.push_back(detail);
@@ -36,7 +41,8 @@ ErrorHop::ErrorHop(const ErrorHandling& settings, const Variables& variables)
   add(Detail::Code, settings.code_field, Type::String, -1);
 }
 
-ErrorHop::Outcome ErrorHop::take(const Batch& batch, const Rejects& rejects, std::span<const std::int64_t> counts, std::uint64_t rows_seen) {
+ErrorHop::Outcome ErrorHop::take(const Batch& batch, const Rejects& rejects, std::span<const std::int64_t> counts,
+                                 std::uint64_t rows_seen) {
   Outcome outcome;
   Rows rows;
   BatchBuilder details{Schema(added_)};
@@ -64,7 +70,8 @@ std::optional<Error> ErrorHop::check_limits(std::uint64_t rows_read, const Error
   if (max_errors_ > 0 && rejected_ > max_errors_) {
     excess = fmt::format("{} rows were rejected, and the error handling allows {}", rejected_, max_errors_);
   } else if (max_percent_ > 0 && rows_read >= min_rows_for_percent_ && 100 * rejected_ > max_percent_ * rows_read) {
-    excess = fmt::format("{} of {} rows were rejected, and the error handling allows {}%", rejected_, rows_read, max_percent_);
+    excess = fmt::format("{} of {} rows were rejected, and the error handling allows {}%", rejected_, rows_read,
+                         max_percent_);
   } else {
     return std::nullopt;
   }

@@ -18,12 +18,13 @@ class ErrorHop {
   Schema fields(const Schema& rejected) const { return rejected.plus(added_); }
 
   struct Outcome {
-    Batch rows;                    ///< Up to the one that passed a limit.
+    Batch rows;  ///< Up to the one that passed a limit.
     std::optional<Error> too_many;
   };
   /// `counts` is empty, or has the number of errors of each rejected row. `rows_seen` stands in for the rows'
   /// positions in a step that has no input.
-  Outcome take(const Batch& batch, const Rejects& rejects, std::span<const std::int64_t> counts, std::uint64_t rows_seen);
+  Outcome take(const Batch& batch, const Rejects& rejects, std::span<const std::int64_t> counts,
+               std::uint64_t rows_seen);
 
  private:
   enum class Detail : std::uint8_t { Count, Description, Fields, Code };

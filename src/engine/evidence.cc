@@ -42,7 +42,9 @@ void write_again(const Evidence& evidence) {
   work.commit();
 }
 
-void append_quoted(std::string& line, std::string_view text) { line += fmt::format("\"{}\",", ascii::replaced(text, "\"", "\"\"")); }
+void append_quoted(std::string& line, std::string_view text) {
+  line += fmt::format("\"{}\",", ascii::replaced(text, "\"", "\"\""));
+}
 
 /// Gives the name of a new CSV file that only the user can read.
 std::string save_as_csv(const Spool& rows) {
@@ -77,7 +79,8 @@ void keep(const Evidence& evidence) {
     evidence.log.write(LogLevel::Minimal, "The rows that went down error hops have been kept.");
   } catch (const Error& error) {
     for (const auto& [step, rows] : evidence.rows) {
-      evidence.log(LogLevel::Error, "The {} rows that '{}' rejected are in {}, because they could not be written again: {}", rows.rows(),
+      evidence.log(LogLevel::Error,
+                   "The {} rows that '{}' rejected are in {}, because they could not be written again: {}", rows.rows(),
                    evidence.transformation->steps[step].name, save_as_csv(rows), error.describe());
     }
   }
@@ -89,7 +92,8 @@ void preserve_evidence(Graph& graph, std::shared_ptr<const Transformation> trans
   RejectedRows rows = graph.take_rejected_rows();
   const Scope& scope = graph.scope();
   if (rows.empty() || scope.dry_run) return;
-  const auto evidence = std::make_shared<const Evidence>(std::move(transformation), graph.evidence_plan(), std::move(rows), scope.home, scope.variables, scope.log);
+  const auto evidence = std::make_shared<const Evidence>(std::move(transformation), graph.evidence_plan(),
+                                                         std::move(rows), scope.home, scope.variables, scope.log);
   work.after_rollback([evidence] { keep(*evidence); });
 }
 

@@ -34,7 +34,10 @@ auto& item_for(Items& items, std::size_t step, Key key) {
 }  // namespace
 
 Graph::Graph(TransformationRun& owner, Plan plan)
-    : owner_(owner), plan_(std::move(plan)), scheduler_(owner.scope.stop), copies_(owner.transformation().steps.size()) {
+    : owner_(owner),
+      plan_(std::move(plan)),
+      scheduler_(owner.scope.stop),
+      copies_(owner.transformation().steps.size()) {
   for (const std::size_t step : plan_.steps) add_nodes(step);
   for (const HopDefinition hop : plan_.hops) connect(hop);
   plan_evidence();
@@ -56,9 +59,11 @@ bool Graph::copies_change_nothing(const Node& first) const {
   const auto& steps = transformation().steps;
   const auto is_single = [&](std::size_t step) { return copies_of(steps[step], scope().variables) == 1; };
   const auto outgoing = [&](std::size_t step) { return std::ranges::count(plan_.hops, step, &HopDefinition::from); };
-  const auto names_its_copy = [](pugi::xml_node node) { return std::string_view(node.value()).contains("Internal.Step."); };
-  if (dynamic_cast<const StatelessStep*>(&first.step()) == nullptr || first.definition().errors || outgoing(first.index) > 1 ||
-      first.definition().element.find_node(names_its_copy)) {
+  const auto names_its_copy = [](pugi::xml_node node) {
+    return std::string_view(node.value()).contains("Internal.Step.");
+  };
+  if (dynamic_cast<const StatelessStep*>(&first.step()) == nullptr || first.definition().errors ||
+      outgoing(first.index) > 1 || first.definition().element.find_node(names_its_copy)) {
     return false;
   }
   return std::ranges::all_of(plan_.hops, [&](HopDefinition hop) {
@@ -112,7 +117,8 @@ void Graph::plan_field_use() {
     for (const Hop* hop : node->activity.outputs) {
       if (hop->to == nullptr) continue;
       // Rejected rows carry every field, and where streams meet a field may go by another name.
-      const bool needs_all = hop->to->error_hop || (hop->to->main_input.hops.size() > 1 && hop->to->named_inputs.size() > 1);
+      const bool needs_all =
+          hop->to->error_hop || (hop->to->main_input.hops.size() > 1 && hop->to->named_inputs.size() > 1);
       node->used.add(needs_all ? FieldUse::all() : hop->to->step().needs(hop->to->used));
     }
   }
@@ -124,7 +130,8 @@ void Graph::plan_evidence() {
   std::vector<std::size_t> writers;
   for (const std::size_t step : behind.steps) {
     const auto irreversible = [&](std::size_t feeder) { return effect_of(feeder) == Effect::Irreversible; };
-    if (effect_of(step) == Effect::Undoable && std::ranges::none_of(behind.leading_to({step}).steps, irreversible)) writers.push_back(step);
+    if (effect_of(step) == Effect::Undoable && std::ranges::none_of(behind.leading_to({step}).steps, irreversible))
+      writers.push_back(step);
   }
   evidence_plan_ = behind.leading_to(writers);
 }
@@ -135,7 +142,8 @@ void Graph::watch(std::size_t step, const std::function<bool(const Batch&)>& wat
 
 void Graph::feed(std::size_t from_step, const Batch& batch) {
   const auto hop = std::ranges::find_if(hops_, [&](const Hop& candidate) {
-    return candidate.from_step == from_step && candidate.to != nullptr && is_error_hop(transformation(), {from_step, candidate.to_step});
+    return candidate.from_step == from_step && candidate.to != nullptr &&
+           is_error_hop(transformation(), {from_step, candidate.to_step});
   });
   SAMOVAR_ASSERT(hop != hops_.end());
   hop->push(batch);
@@ -202,7 +210,9 @@ bool Graph::show(Node& node, const Batch& batch) {
 void Graph::keep_rejects(std::size_t step, const Batch& rows) {
   constexpr std::size_t kBatchesInMemory = 16;
   const auto target = transformation().find_step(transformation().steps[step].errors->target);
-  if (!evidence_plan_.has(*target) || evidence_plan_.has(step) || !std::ranges::contains(plan_.hops, HopDefinition{step, *target})) return;
+  if (!evidence_plan_.has(*target) || evidence_plan_.has(step) ||
+      !std::ranges::contains(plan_.hops, HopDefinition{step, *target}))
+    return;
   const std::scoped_lock lock(rejects_mutex_);
   Spool& kept = rejected_rows_[step];
   kept.size() < kBatchesInMemory ? kept.push(rows) : kept.spill(rows);

@@ -33,7 +33,9 @@ void emit(Node& node, Outlet& outlet, const Batch& batch) {
 
 void Pause::await_suspend(std::coroutine_handle<> step) const { node_->activity.resume_at = step; }
 
-Input::Next::Next(InputState& state) : Pause(pause_for(*state.node, Wait::Input)), state_(&state) { state.node->activity.input = &state; }
+Input::Next::Next(InputState& state) : Pause(pause_for(*state.node, Wait::Input)), state_(&state) {
+  state.node->activity.input = &state;
+}
 
 std::optional<Batch> Input::Next::await_resume() const {
   Node& node = *state_->node;
@@ -77,7 +79,8 @@ Input Hops::input(std::string_view step) {
 
 std::vector<std::string> Hops::sources() const {
   std::vector<std::string> names;
-  for (const InputState& input : node_.named_inputs) names.push_back(node_.graph.transformation().steps[*input.step].name);
+  for (const InputState& input : node_.named_inputs)
+    names.push_back(node_.graph.transformation().steps[*input.step].name);
   return names;
 }
 
@@ -120,17 +123,21 @@ void Hops::reject(const Batch& batch, const Rejects& rejects, std::span<const st
   if (too_many) throw Error(*too_many);
 }
 
-void Hops::submit(std::move_only_function<Continuation()> work) { node_.graph.scheduler().submit(node_.activity, std::move(work)); }
+void Hops::submit(std::move_only_function<Continuation()> work) {
+  node_.graph.scheduler().submit(node_.activity, std::move(work));
+}
 
 Pause Hops::settled() { return pause_for(node_, Wait::Settled); }
 
 Pause Hops::finished(std::string_view step, std::optional<int> copy) {
   std::vector<const Activity*> others;
   for (const Node* other : node_.graph.nodes()) {
-    if (is_named(node_, other->index, step) && copy.value_or(other->copy) == other->copy) others.push_back(&other->activity);
+    if (is_named(node_, other->index, step) && copy.value_or(other->copy) == other->copy)
+      others.push_back(&other->activity);
   }
   if (others.empty() && !node_.graph.is_partial()) {
-    throw Error("it waits for {}the step {}, which is not part of the run", copy.value_or(0) > 0 ? fmt::format("copy {} of ", *copy) : "", shown(step));
+    throw Error("it waits for {}the step {}, which is not part of the run",
+                copy.value_or(0) > 0 ? fmt::format("copy {} of ", *copy) : "", shown(step));
   }
   node_.activity.others = std::move(others);
   return pause_for(node_, Wait::Others);

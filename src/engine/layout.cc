@@ -14,7 +14,8 @@ std::string describe(const Schema& schema) {
 }
 
 Error unlike_rows(const Schema& seen, const Schema& expected) {
-  return Error("its hops bring unlike rows: first {}, then {}. Give them one layout with Select values", describe(expected), describe(seen));
+  return Error("its hops bring unlike rows: first {}, then {}. Give them one layout with Select values",
+               describe(expected), describe(seen));
 }
 
 bool same_field_name(const Field& a, const Field& b) { return same_name(a.name, b.name); }
@@ -24,7 +25,8 @@ bool same_field_name(const Field& a, const Field& b) { return same_name(a.name, 
 Batch conform(const Batch& batch, const Schema& schema) {
   const Schema& own = batch.schema();
   const bool in_order = std::ranges::all_of(std::views::zip_transform(same_field_name, own, schema), std::identity());
-  const bool by_name = !in_order && std::ranges::all_of(schema, [&](const Field& field) { return own.find(field.name).has_value(); });
+  const bool by_name =
+      !in_order && std::ranges::all_of(schema, [&](const Field& field) { return own.find(field.name).has_value(); });
   std::vector<Column> columns;
   for (std::size_t i = 0; i < schema.size(); ++i) {
     const std::size_t source = by_name ? own.index_of(schema[i].name) : i;
@@ -33,7 +35,8 @@ Batch conform(const Batch& batch, const Schema& schema) {
       continue;
     }
     for (std::size_t row = 0; source < own.size() && row < batch.rows(); ++row) {
-      if (!batch.column(source).is_null(row)) throw unlike_rows(own, schema).at_row(batch.position(row)).in_field(schema[i].name);
+      if (!batch.column(source).is_null(row))
+        throw unlike_rows(own, schema).at_row(batch.position(row)).in_field(schema[i].name);
     }
     columns.push_back(Column::nulls(schema[i].type, batch.rows()));
   }

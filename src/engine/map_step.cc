@@ -44,7 +44,8 @@ void StatelessStep::process(const Batch& in, bool past_errors, std::vector<Outco
     if (in.rows() > 1) {
       const std::size_t half = in.rows() / 2;
       process(in.slice(0, half), past_errors, outcomes);
-      if (past_errors || outcomes.back().rejects.empty()) process(in.slice(half, in.rows() - half), past_errors, outcomes);
+      if (past_errors || outcomes.back().rejects.empty())
+        process(in.slice(half, in.rows() - half), past_errors, outcomes);
       return;
     }
     outcome.rejects.add(0, error);

@@ -10,10 +10,13 @@ namespace {
 
 void refuse_unsupported_placement(const StepDefinition& definition) {
   if (!definition.partitioning.empty()) {
-    throw Error("partitioning ({}) is not supported. Set it to none: Samovar spreads the work by itself", definition.partitioning);
+    throw Error("partitioning ({}) is not supported. Set it to none: Samovar spreads the work by itself",
+                definition.partitioning);
   }
-  if (xml::child(definition.element, "remotesteps/input/remotestep") || xml::child(definition.element, "remotesteps/output/remotestep")) {
-    throw Error("remote input and output steps are not supported. Run the original transformation, not a cluster's part of it");
+  if (xml::child(definition.element, "remotesteps/input/remotestep") ||
+      xml::child(definition.element, "remotesteps/output/remotestep")) {
+    throw Error(
+        "remote input and output steps are not supported. Run the original transformation, not a cluster's part of it");
   }
 }
 
@@ -114,8 +117,8 @@ StepProgress Node::progress() const {
 void Node::report_end() const {
   const Lines n = lines();
   const bool idle = n.input + n.output + n.read + n.written + n.updated + n.rejected == 0;
-  log(idle ? LogLevel::Detailed : LogLevel::Basic, "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", n.input, n.output, n.read,
-      n.written, n.updated, n.rejected);
+  log(idle ? LogLevel::Detailed : LogLevel::Basic, "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", n.input,
+      n.output, n.read, n.written, n.updated, n.rejected);
   if (n.rejected > 0 && error_target.dealt.empty() && error_target.copied.empty()) {
     log(LogLevel::Minimal, "{} rejected rows were discarded, because the error hop is disabled", n.rejected);
   }

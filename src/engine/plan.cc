@@ -18,7 +18,8 @@ Plan Plan::of(const Transformation& transformation) {
   const std::size_t count = transformation.steps.size();
   std::vector<bool> waiting(count);
   std::vector<std::size_t> unplaced_feeders(count);
-  for (std::size_t i = 0; i < count; ++i) waiting[i] = transformation.steps[i].drawn && !transformation.steps[i].on_a_hop;
+  for (std::size_t i = 0; i < count; ++i)
+    waiting[i] = transformation.steps[i].drawn && !transformation.steps[i].on_a_hop;
   for (const auto [from, to] : plan.hops) {
     waiting[from] = waiting[to] = true;
     ++unplaced_feeders[to];
@@ -35,7 +36,8 @@ Plan Plan::of(const Transformation& transformation) {
     }
   }
   if (const auto stuck = std::ranges::find(waiting, true); stuck != waiting.end()) {
-    throw Error("the hops that lead here form a loop, which only a job may have").in_step(transformation.steps[stuck - waiting.begin()].name);
+    throw Error("the hops that lead here form a loop, which only a job may have")
+        .in_step(transformation.steps[stuck - waiting.begin()].name);
   }
   return plan;
 }
@@ -56,7 +58,9 @@ Plan Plan::behind_error_hops(const Transformation& transformation) const {
   Plan part{.hops = hops};
   for (const std::size_t step : steps) {
     auto incoming = hops | std::views::filter([&](HopDefinition hop) { return hop.to == step; });
-    const auto carries_rejects = [&](HopDefinition hop) { return is_error_hop(transformation, hop) || part.has(hop.from); };
+    const auto carries_rejects = [&](HopDefinition hop) {
+      return is_error_hop(transformation, hop) || part.has(hop.from);
+    };
     if (!incoming.empty() && std::ranges::all_of(incoming, carries_rejects)) part.steps.push_back(step);
   }
   return part;

@@ -131,7 +131,8 @@ void Scheduler::take_turn(Node& node, Lock& lock) {
     Activity::Job job = std::move(activity.jobs.front());
     activity.jobs.pop_front();
     --activity.jobs_started;
-    if (!activity.failed) failure = job.failure ? job.failure : unlocked(lock, activity, [&] { std::exchange(job.then, nullptr)(); });
+    if (!activity.failed)
+      failure = job.failure ? job.failure : unlocked(lock, activity, [&] { std::exchange(job.then, nullptr)(); });
   } else if (activity.wait == Wait::Ended || is_cut_short(activity)) {
     finish(node, lock);
   } else {
@@ -194,7 +195,8 @@ void Scheduler::resolve_stall() {
     }
   }
   if (resolved) return;
-  const auto waiter = std::ranges::find_if(nodes_, [](const Node* node) { return node->activity.wait == Wait::Others; });
+  const auto waiter =
+      std::ranges::find_if(nodes_, [](const Node* node) { return node->activity.wait == Wait::Others; });
   fail(waiter == nodes_.end() ? *nodes_.front() : **waiter,
        std::make_exception_ptr(Error("it waits for a step that cannot finish before it does; Kettle would hang")));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
 #include <map>
 #include <stop_token>
 #include <string>
@@ -13,7 +15,9 @@ namespace samovar {
 
 struct Document;
 struct KettleHome;
+class JobRun;
 class Observer;
+class Repository;
 class UnitOfWork;
 
 /// A running job or transformation as its parts and children see it, or at the root the process.
@@ -29,6 +33,11 @@ struct Scope {
   void activate_parameters(const std::map<std::string, std::string>& given);
   /// The connection of that name, from shared.xml or else the document, resolved with `with`.
   Connection connection(std::string_view name, const Variables& with) const;
+  /// All that connection() can find, unresolved, in the order in which it looks.
+  std::vector<Connection> connections() const;
+
+  /// Where journals, locks and checkpoints are kept: SAMOVAR_STATE, or else a folder in .kettle. It may not exist yet.
+  std::filesystem::path state_folder() const;
 
   Kind kind = Kind::Process;
   Scope* parent = nullptr;
@@ -41,7 +50,13 @@ struct Scope {
   /// The unit of work that this run's writes belong to. Where there is none, a transformation opens its own.
   UnitOfWork* work = nullptr;
   Observer* observer = nullptr;
+  const Repository* repository = nullptr;
   bool dry_run = false;
+
+  // A child does not inherit these.
+  JobRun* job = nullptr;
+  std::int64_t batch_id = -1, passed_batch_id = -1;  ///< From its own log table, and from its parent job's.
+  std::int64_t range_start = 0, range_end = 0;       ///< The date range of incremental loads, as instants.
 };
 
 }  // namespace samovar

@@ -33,7 +33,8 @@ void StepContext::add_result_file(std::string path, std::string comment) {
   run().change_result([&](Result& result) { result.add_file(std::move(file)); });
 }
 
-void* StepContext::find_shared(const std::type_info& type, std::string_view key, const std::function<std::shared_ptr<void>()>& make) {
+void* StepContext::find_shared(const std::type_info& type, std::string_view key,
+                               const std::function<std::shared_ptr<void>()>& make) {
   return node_.graph.shared(fmt::format("{} {}", type.name(), key), make);
 }
 

@@ -12,7 +12,8 @@ namespace {
 std::size_t index_of_step(const Transformation& transformation, std::string_view step) {
   if (const auto index = transformation.find_step(step)) return *index;
   std::string names;
-  for (const StepDefinition& other : transformation.steps) names += fmt::format("{}'{}'", names.empty() ? "" : ", ", other.name);
+  for (const StepDefinition& other : transformation.steps)
+    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", other.name);
   throw Error("there is no step {}; the steps are {}", shown(step), names).in_file(transformation.title());
 }
 
@@ -23,7 +24,7 @@ class RunWork {
     if (inherited_ == nullptr) {
       scope.work = &own_.emplace(scope);
     } else if (fails_alone) {
-      part_.emplace(*inherited_);
+      scope.work = &own_.emplace(scope, *inherited_);
     }
   }
   RunWork(const RunWork&) = delete;
@@ -31,14 +32,12 @@ class RunWork {
 
   void commit() {
     if (own_) own_->commit();
-    if (part_) part_->keep();
   }
 
  private:
   Scope& scope_;
   UnitOfWork* inherited_;
   std::optional<UnitOfWork> own_;
-  std::optional<UnitOfWork::Part> part_;
 };
 
 }  // namespace
@@ -75,7 +74,8 @@ class TransformationRun::Stages {
     for (const auto& [step, watcher] : run_.watchers_) graph->watch(step, watcher);
     for (const Node* node : graph->nodes()) {
       if (run_.scope.dry_run && node->step().effect() == Effect::Irreversible) {
-        throw Error("what this step does cannot be rolled back, so it cannot be part of a dry run or preview").in_step(node->definition().name);
+        throw Error("what this step does cannot be rolled back, so it cannot be part of a dry run or preview")
+            .in_step(node->definition().name);
       }
     }
     const std::scoped_lock lock(run_.mutex_);
@@ -132,6 +132,26 @@ void TransformationRun::change_result(const std::function<void(Result&)>& change
   change(result_);
 }
 
+std::vector<Error> TransformationRun::check() {
+  const Variables real = std::exchange(scope.variables, Variables());
+  std::vector<Error> problems;
+  const auto note_failure = [&](const auto& action) {
+    try {
+      action();
+    } catch (Error& error) {
+      const bool hinges_on_variable = error.message().contains("${") || error.message().contains("%%");
+      if (!hinges_on_variable) problems.push_back(error.in_file(transformation_->title()));
+    }
+  };
+  note_failure([&] {
+    Graph idle(*this, Plan());
+    for (const std::size_t step : Plan::of(*transformation_).steps)
+      note_failure([&] { const Node node(idle, step, 0, 1); });
+  });
+  scope.variables = real;
+  return problems;
+}
+
 Schema TransformationRun::fields_of(std::string_view step) {
   scope.activate_parameters(parameters);
   const RunWork work(scope, false);
@@ -146,7 +166,8 @@ std::vector<Ddl> TransformationRun::missing_ddl() {
   std::vector<Ddl> statements;
   for (Node* node : graph.nodes()) {
     if (node->copy > 0) continue;
-    for (Ddl& ddl : node->attempt([&] { return node->step().missing_ddl(*node); })) statements.push_back(std::move(ddl));
+    for (Ddl& ddl : node->attempt([&] { return node->step().missing_ddl(*node); }))
+      statements.push_back(std::move(ddl));
   }
   return statements;
 }

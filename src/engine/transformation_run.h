@@ -65,6 +65,9 @@ class TransformationRun {
   /// Whether a step has said that the result's rows are this run's, even if there are none.
   std::atomic<bool> gave_rows = false;
 
+  /// What would stop it from starting whatever its variables hold, such as unsupported steps. It touches nothing.
+  std::vector<Error> check();
+
   // Instead of run(). They may connect to databases, and write nothing.
   Schema fields_of(std::string_view step);
   std::vector<Ddl> missing_ddl();

@@ -14,8 +14,10 @@ class Transaction;
 /// Writes to databases and files that happen together or not at all. Any thread may use it.
 class UnitOfWork {
  public:
-  /// Takes the log, the stop signal, SAMOVAR_COMMIT and whether it is a dry run from `scope`.
+  /// Takes the log, the stop signal, SAMOVAR_COMMIT and whether it is a dry run from `scope`, which outlives it.
   explicit UnitOfWork(const Scope& scope);
+  /// A part of `whole` that can fail alone. Its commit() hands its writes to the whole.
+  UnitOfWork(const Scope& scope, UnitOfWork& whole);
   /// Rolls back unless it has committed.
   ~UnitOfWork();
 
@@ -25,20 +27,8 @@ class UnitOfWork {
   /// In a dry run it logs what would change, and rolls back.
   void commit();
   void rollback();
-  /// For what explains a failure, and so must be written again once the rest is undone.
+  /// For what explains a failure, and so must be written again if the outermost unit rolls back.
   void after_rollback(std::function<void()> write_again);
-
-  /// A part of the work that can fail alone. It is undone on destruction unless it has been kept.
-  class Part {
-   public:
-    explicit Part(UnitOfWork& whole);
-    ~Part();
-    void keep();
-
-   private:
-    struct State;
-    std::unique_ptr<State> state_;
-  };
 
  private:
   struct State;

@@ -15,7 +15,8 @@ namespace {
 
 std::size_t usable_cores() {
   cpu_set_t cores;
-  std::size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+  std::size_t count =
+      sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
   if (std::size_t quota = 0, period = 0; std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
     count = std::min(count, (quota + period - 1) / period);
   }

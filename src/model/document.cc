@@ -10,9 +10,11 @@ void Document::read_common(std::shared_ptr<const pugi::xml_document> owner, pugi
   name = xml::text(info, "name");
   directory = xml::text(info, "directory");
   for (const pugi::xml_node parameter : xml::children(info, "parameters/parameter")) {
-    parameters.push_back({xml::text(parameter, "name"), xml::text(parameter, "default_value"), xml::text(parameter, "description")});
+    parameters.push_back(
+        {xml::text(parameter, "name"), xml::text(parameter, "default_value"), xml::text(parameter, "description")});
   }
-  for (const pugi::xml_node connection : xml::children(root, "connection")) connections.push_back(Connection::read(connection));
+  for (const pugi::xml_node connection : xml::children(root, "connection"))
+    connections.push_back(Connection::read(connection));
 }
 
 }  // namespace samovar

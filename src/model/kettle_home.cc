@@ -32,7 +32,8 @@ void set_system_properties(Variables& variables) {
   variables.set("Internal.Kettle.Version", "9.4.0.0-343");
   variables.set("Internal.Kettle.Build.Version", "9.4.0.0-343");
   // Kettle's start scripts turn these environment variables into properties.
-  for (const char* name : {"KETTLE_HOME", "KETTLE_REPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD", "KETTLE_JNDI_ROOT", "KETTLE_LOG_SIZE_LIMIT"}) {
+  for (const char* name : {"KETTLE_HOME", "KETTLE_REPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD", "KETTLE_JNDI_ROOT",
+                           "KETTLE_LOG_SIZE_LIMIT"}) {
     if (const std::string value = environment(name); !value.empty()) variables.set(name, value);
   }
 }
@@ -76,7 +77,8 @@ KettleHome KettleHome::load() {
   if (const auto file = home.folder / "kettle.properties"; exists(file, unreachable)) {
     for (const auto& [name, value] : read_properties(file)) home.variables.set(name, value);
   }
-  const std::filesystem::path shared = home.variables.get("KETTLE_SHARED_OBJECTS", (home.folder / "shared.xml").string());
+  const std::filesystem::path shared =
+      home.variables.get("KETTLE_SHARED_OBJECTS", (home.folder / "shared.xml").string());
   if (exists(shared, unreachable)) home.shared_connections = read_shared_connections(shared);
   return home;
 }

@@ -66,7 +66,8 @@ class Assign {
   void operator()(const Option::Refused& refused) {
     const std::string value = setting();
     if (value.empty() || ascii::equal_ignoring_case(value, refused.harmless)) return;
-    throw Error("the option '{}' (<{}>) is not supported. {}", option_.label, option_.tag, option_.help);
+    throw Error("the option '{}' (<{}> is {}) is not supported. {}", option_.label, option_.tag,
+                ascii::lower(option_.tag).contains("pass") ? "set" : shown(value), option_.help);
   }
   void operator()(const Option::Ignored&) {}
   void operator()(const Option::List&) {}
@@ -100,7 +101,8 @@ std::string_view tag_present(const Option& option, pugi::xml_node element) {
   return option.former_tag.empty() || xml::find_text(element, option.tag) ? option.tag : option.former_tag;
 }
 
-void read_into(const Declaration& declaration, pugi::xml_node element, const Variables& variables, std::vector<Reference>& references) {
+void read_into(const Declaration& declaration, pugi::xml_node element, const Variables& variables,
+               std::vector<Reference>& references) {
   for (const Option& option : declaration.options()) {
     const std::string_view tag = tag_present(option, element);
     if (const auto* list = std::get_if<Option::List>(&option.target)) {
@@ -137,7 +139,8 @@ void mark_declared(const Declaration& declaration, pugi::xml_node element, std::
   }
 }
 
-void find_undeclared(pugi::xml_node element, const std::string& prefix, const std::set<pugi::xml_node>& declared, std::set<std::string>& paths) {
+void find_undeclared(pugi::xml_node element, const std::string& prefix, const std::set<pugi::xml_node>& declared,
+                     std::set<std::string>& paths) {
   for (const pugi::xml_node node : element) {
     if (node.type() != pugi::node_element || declared.contains(node)) continue;
     if (!ascii::trimmed(node.child_value()).empty()) paths.insert(prefix + node.name());
@@ -147,7 +150,8 @@ void find_undeclared(pugi::xml_node element, const std::string& prefix, const st
 
 }  // namespace
 
-std::vector<Reference> read_options(const Declaration& declaration, const pugi::xml_node& element, const Variables& variables) {
+std::vector<Reference> read_options(const Declaration& declaration, const pugi::xml_node& element,
+                                    const Variables& variables) {
   std::vector<Reference> references;
   read_into(declaration, element, variables, references);
   return references;

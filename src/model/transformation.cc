@@ -44,8 +44,8 @@ std::shared_ptr<const Transformation> Transformation::load(const std::filesystem
   return read(document, document->document_element(), std::filesystem::absolute(file).lexically_normal());
 }
 
-std::shared_ptr<const Transformation> Transformation::read(std::shared_ptr<const pugi::xml_document> owner, pugi::xml_node root,
-                                                           std::filesystem::path file) {
+std::shared_ptr<const Transformation> Transformation::read(std::shared_ptr<const pugi::xml_document> owner,
+                                                           pugi::xml_node root, std::filesystem::path file) {
   auto result = std::make_shared<Transformation>();
   result->file = std::move(file);
   if (!ascii::equal_ignoring_case(root.name(), "transformation")) {
@@ -75,7 +75,8 @@ std::shared_ptr<const Transformation> Transformation::read(std::shared_ptr<const
 }
 
 std::optional<std::size_t> Transformation::find_step(std::string_view step) const {
-  const auto found = std::ranges::find_if(steps, [&](const StepDefinition& candidate) { return same_name(candidate.name, step); });
+  const auto found =
+      std::ranges::find_if(steps, [&](const StepDefinition& candidate) { return same_name(candidate.name, step); });
   return found == steps.end() ? std::nullopt : std::optional<std::size_t>(found - steps.begin());
 }
 

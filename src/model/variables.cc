@@ -9,7 +9,8 @@ namespace samovar {
 namespace {
 
 /// Replaces each `open`...`close` with what `resolve` gives for the text between, if it gives anything.
-std::string replace_references(std::string_view text, std::string_view open, std::string_view close, const auto& resolve) {
+std::string replace_references(std::string_view text, std::string_view open, std::string_view close,
+                               const auto& resolve) {
   std::string result;
   for (std::size_t start = 0; (start = text.find(open)) != std::string_view::npos;) {
     const std::size_t name = start + open.size(), end = text.find(close, name);

@@ -23,12 +23,16 @@ std::string_view declared_encoding(std::string_view text) {
   if (!text.starts_with("<?xml")) return {};
   text = text.substr(0, text.find("?>"));
   const auto start = text.find_first_of("\"'", text.find("encoding"));
-  return start == std::string_view::npos ? std::string_view() : text.substr(start + 1, text.find(text[start], start + 1) - start - 1);
+  return start == std::string_view::npos ? std::string_view()
+                                         : text.substr(start + 1, text.find(text[start], start + 1) - start - 1);
 }
 
-std::shared_ptr<pugi::xml_document> parse_as(std::string_view text, std::string_view name, pugi::xml_encoding encoding) {
+std::shared_ptr<pugi::xml_document> parse_as(std::string_view text, std::string_view name,
+                                             pugi::xml_encoding encoding) {
   auto document = std::make_shared<pugi::xml_document>();
-  const auto outcome = document->load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_merge_pcdata, encoding);
+  const auto outcome =
+      document->load_buffer(text.data(), text.size(),
+                            pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_merge_pcdata, encoding);
   if (outcome) return document;
   const std::string_view before = text.substr(0, static_cast<std::size_t>(outcome.offset));
   throw Error("this is not well-formed XML: {} at line {}, column {}", ascii::lower(outcome.description()),
@@ -45,7 +49,8 @@ std::shared_ptr<pugi::xml_document> parse(std::string_view text, std::string_vie
 std::shared_ptr<pugi::xml_document> load(const std::filesystem::path& file) {
   const std::string bytes = read_file(file), name = file.filename();
   const std::string_view encoding = declared_encoding(bytes);
-  if (encoding.empty() || ascii::equal_ignoring_case(encoding, "UTF-8")) return parse_as(bytes, name, pugi::encoding_auto);
+  if (encoding.empty() || ascii::equal_ignoring_case(encoding, "UTF-8"))
+    return parse_as(bytes, name, pugi::encoding_auto);
   const icu::UnicodeString text(bytes.data(), static_cast<int>(bytes.size()), std::string(encoding).c_str());
   if (text.isBogus()) throw Error("the encoding {} is unknown", shown(encoding)).in_file(name);
   return parse(text.toUTF8String<std::string>(), name);

@@ -1,0 +1,125 @@
+#include "engine/unit_of_work.h"
+
+#include <mutex>
+#include <stop_token>
+#include <vector>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "db/transaction.h"
+#include "engine/journal.h"
+#include "engine/scope.h"
+#include "formats/file_stage.h"
+
+namespace samovar {
+namespace {
+
+db::CommitMode commit_mode(const Scope& scope) {
+  const std::string mode = ascii::lower(scope.variables.get("SAMOVAR_COMMIT", "transformation"));
+  if (mode != "transformation" && mode != "job" && mode != "steps") {
+    throw Error("SAMOVAR_COMMIT is {}, but must be transformation, job or steps", shown(mode));
+  }
+  if (scope.dry_run) return db::CommitMode::DryRun;
+  return mode == "steps" ? db::CommitMode::Steps : db::CommitMode::AllOrNothing;
+}
+
+}  // namespace
+
+struct UnitOfWork::State {
+  explicit State(const Scope& scope) : scope(scope), databases(scope.log, commit_mode(scope)) {}
+  State(const Scope& scope, State& whole)
+      : scope(scope), whole(&whole), files(&whole.files), databases(scope.log, whole.databases) {}
+
+  void commit_with_journal();
+
+  const Scope& scope;
+  State* whole = nullptr;
+  FileStage files;
+  db::Transaction databases;
+  std::stop_callback<std::function<void()>> on_stop{scope.stop, [this] { databases.cancel(); }};
+  std::mutex mutex;
+  std::vector<std::function<void()>> evidence;
+  bool open = true;
+};
+
+UnitOfWork::UnitOfWork(const Scope& scope) : state_(std::make_unique<State>(scope)) {
+  if (!scope.dry_run) settle_journals(scope);
+}
+
+UnitOfWork::UnitOfWork(const Scope& scope, UnitOfWork& whole) : state_(std::make_unique<State>(scope, *whole.state_)) {}
+
+UnitOfWork::~UnitOfWork() {
+  try {
+    if (state_->open) rollback();
+  } catch (const std::exception& error) {
+    state_->scope.log.write(LogLevel::Error, error.what());
+  }
+}
+
+FileStage& UnitOfWork::files() { return state_->files; }
+
+db::Transaction& UnitOfWork::databases() { return state_->databases; }
+
+void UnitOfWork::after_rollback(std::function<void()> write_again) {
+  State* root = state_.get();
+  while (root->whole != nullptr) root = root->whole;
+  const std::scoped_lock lock(root->mutex);
+  root->evidence.push_back(std::move(write_again));
+}
+
+void UnitOfWork::commit() {
+  State& state = *state_;
+  if (state.whole != nullptr) {
+    state.databases.commit();
+    state.files.merge();
+  } else if (state.scope.dry_run) {
+    for (const std::string& change : state.files.changes())
+      state.scope.log(LogLevel::Minimal, "Dry run: would {}", change);
+    rollback();
+  } else if (state.files.empty()) {
+    state.databases.commit();
+  } else {
+    state.commit_with_journal();
+  }
+  state.evidence.clear();
+  state.open = false;
+}
+
+void UnitOfWork::State::commit_with_journal() {
+  const std::string plan = files.plan();
+  const std::vector<std::string> tickets = databases.tickets();
+  const bool durable = !tickets.empty();
+  std::optional<Journal> journal(std::in_place, scope, plan, tickets);
+  try {
+    files.prepare(durable);
+    journal->mark_prepared();
+  } catch (...) {
+    FileStage::discard(plan);
+    journal->remove();
+    throw;
+  }
+  try {
+    databases.commit();
+  } catch (...) {
+    // A connection may break after the server has committed, so this is settled as a crash would be.
+    journal.reset();
+    settle_journals(scope);
+    throw;
+  }
+  try {
+    FileStage::finish(plan, durable);
+  } catch (const Error& error) {
+    throw Error("{}. The run has committed, and the next one will put its remaining files in place", error.message());
+  }
+  databases.discard_tickets();
+  journal->remove();
+}
+
+void UnitOfWork::rollback() {
+  state_->open = false;
+  state_->databases.rollback();
+  state_->files.rollback();
+  for (const auto& write_again : std::exchange(state_->evidence, {})) write_again();
+}
+
+}  // namespace samovar
