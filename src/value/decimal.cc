@@ -159,7 +159,7 @@ std::optional<Decimal> Decimal::parse(std::string_view text) {
 Decimal Decimal::from_double(double value) {
   if (!std::isfinite(value)) throw Error("the Number {} cannot be a BigNumber", java_string(value));
   if (value == 0) return Decimal(0, 1);
-  const ShortestDigits shortest(value);
+  const DoubleDigits shortest(value);
   std::int64_t coefficient = 0;
   for (const char digit : shortest.digits()) coefficient = coefficient * 10 + (digit - '0');
   const int scale = static_cast<int>(shortest.digits().size()) - shortest.point();

@@ -9,16 +9,51 @@
 #include <fmt/format.h>
 
 #include "base/ascii.h"
+#include "value/powers_of_ten.h"
 
 namespace samovar {
 
-ShortestDigits::ShortestDigits(double value) {
+namespace {
+
+/// Whether 0.digits × 10^point lies exactly halfway between `value`, a whole number below 2^126, and the next double.
+bool is_halfway(std::string_view digits, int point, double value) {
+  __int128 decimal = 0;
+  for (int i = 0; i < point; ++i) decimal = decimal * 10 + (i < std::ssize(digits) ? digits[i] - '0' : 0);
+  const __int128 distance = decimal - static_cast<__int128>(value);
+  return 2 * (distance < 0 ? -distance : distance) == __int128{1} << (std::ilogb(value) - 52);
+}
+
+}  // namespace
+
+DoubleDigits::DoubleDigits(double value) {
+  value = std::abs(value);
   if (value == 0) return;
-  char* end = std::to_chars(std::begin(text_), std::end(text_), std::abs(value), std::chars_format::scientific).ptr;
-  char* e = std::find(text_, end, 'e');
+  if (value >= 0x1p53 && value < 0x1p63) {
+    // Java prints these as whole numbers, with more digits than they need.
+    const std::int64_t unit = kPowersOfTen[std::max(0, std::ilogb(value) - 54) * 3 / 10];
+    const std::uint64_t rounded = (static_cast<std::uint64_t>(value) + unit / 2) / unit * unit;
+    size_ = static_cast<std::size_t>(std::to_chars(text_.begin(), text_.end(), rounded).ptr - text_.data());
+    point_ = static_cast<int>(size_);
+    while (text_[size_ - 1] == '0') --size_;
+    return;
+  }
+  read_scientific(std::to_chars(text_.begin(), text_.end(), value, std::chars_format::scientific).ptr);
+  if (value < 0x1p63 || value >= 0x1p126) return;
+  // Nor does it rely on a tie being read back to this double: 1E23 is 9.999999999999999E22.
+  for (int decimals = 15; is_halfway(digits(), point_, value); ++decimals) *this = DoubleDigits(value, decimals + 1);
+}
+
+DoubleDigits::DoubleDigits(double value, int count) {
+  read_scientific(
+      std::to_chars(text_.begin(), text_.end(), std::abs(value), std::chars_format::scientific, count - 1).ptr);
+}
+
+void DoubleDigits::read_scientific(char* end) {
+  char* e = std::find(text_.data(), end, 'e');
   std::from_chars(e[1] == '+' ? e + 2 : e + 1, end, point_);
   ++point_;
-  size_ = static_cast<std::size_t>(std::remove(text_, e, '.') - text_);
+  size_ = static_cast<std::size_t>(std::remove(text_.data(), e, '.') - text_.data());
+  while (size_ > 0 && text_[size_ - 1] == '0') --size_;
 }
 
 std::string java_string(double value) {
@@ -26,7 +61,7 @@ std::string java_string(double value) {
   const std::string_view sign = std::signbit(value) ? "-" : "";
   if (std::isinf(value)) return fmt::format("{}Infinity", sign);
   if (value == 0) return fmt::format("{}0.0", sign);
-  const ShortestDigits shortest(value);
+  const DoubleDigits shortest(value);
   const std::string_view digits = shortest.digits();
   const int point = shortest.point();
   if (point > 7 || point < -2)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,15 +18,21 @@ std::string java_string(const Decimal& value);
 /// Double.parseDouble, without hexadecimal.
 std::optional<double> parse_java_double(std::string_view text);
 
-/// The fewest digits that identify a finite double: its magnitude is 0.digits × 10^point. Zero has none.
-class ShortestDigits {
+/// A finite double's magnitude as 0.digits × 10^point, without trailing zeros. Zero has no digits.
+class DoubleDigits {
  public:
-  explicit ShortestDigits(double value);
-  std::string_view digits() const { return {text_, size_}; }
+  /// Those that Java 8 prints: nearly always the fewest that identify the value.
+  explicit DoubleDigits(double value);
+  /// The exact value, rounded half to even to `count` digits, from 1 to 20.
+  DoubleDigits(double value, int count);
+
+  std::string_view digits() const { return {text_.data(), size_}; }
   int point() const { return point_; }
 
  private:
-  char text_[32]{};
+  void read_scientific(char* end);
+
+  std::array<char, 32> text_{};
   std::size_t size_ = 0;
   int point_ = 0;
 };
