@@ -47,6 +47,7 @@ void apply_value_settings(const Variables& variables) {
   settings.big_number_mask = variables.get("KETTLE_DEFAULT_BIGNUMBER_FORMAT");
   settings.date_mask = variables.get("KETTLE_DEFAULT_DATE_FORMAT");
   settings.timestamp_mask = variables.get("KETTLE_DEFAULT_TIMESTAMP_FORMAT");
+  settings.timestamp_numbers = variables.get("KETTLE_TIMESTAMP_NUMBER_CONVERSION_MODE");
   settings.time_zone = variables.get("user.timezone");
   settings.encoding = variables.get("file.encoding", settings.encoding);
   if (const std::string language = variables.get("user.language"); !language.empty()) {

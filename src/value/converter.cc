@@ -16,9 +16,10 @@ namespace {
 constexpr std::int64_t kNanosPerMilli = 1'000'000;
 
 Error out_of_range(std::string_view value, Type to) {
-  return Error("{} is out of range for the type {}. Kettle would store another value in its place; use a BigNumber or "
-               "a Number to keep it",
-               value, name_of(to));
+  return Error(
+      "{} is out of range for the type {}. Kettle would store another value in its place; use a BigNumber or "
+      "a Number to keep it",
+      value, name_of(to));
 }
 
 bool has_conversion(Type from, Type to) {
@@ -144,9 +145,10 @@ class Converter::Kernel {
   Outcome add_bytes(std::string_view bytes, ColumnBuilder& out) const {
     const auto text = text_from_binary(bytes, from_.encoding);
     if (!text) {
-      return Error("the bytes are not valid {}. Kettle would put U+FFFD in their place; set the field's Encoding in "
-                   "Select values",
-                   from_.encoding.empty() ? value_settings().encoding : from_.encoding);
+      return Error(
+          "the bytes are not valid {}. Kettle would put U+FFFD in their place; set the field's Encoding in "
+          "Select values",
+          from_.encoding.empty() ? value_settings().encoding : from_.encoding);
     }
     out.add_text(*text);
     return std::nullopt;

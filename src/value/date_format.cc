@@ -30,9 +30,11 @@ std::vector<DatePiece> compile(std::string_view mask) {
     } else if (quoted || ascii::lower(c) == ascii::upper(c)) {
       piece(0).literal += c;
     } else if (kLetters.contains(c)) {
-      if (++piece(c).count > 3 && c == 'X') throw Error("{} is not a date mask: XXX is the longest offset", shown(mask));
+      if (++piece(c).count > 3 && c == 'X')
+        throw Error("{} is not a date mask: XXX is the longest offset", shown(mask));
     } else {
-      throw Error("{} is not a date mask: the letter {} has no meaning; as text it needs quotes, '{}'", shown(mask), c, c);
+      throw Error("{} is not a date mask: the letter {} has no meaning; as text it needs quotes, '{}'", shown(mask), c,
+                  c);
     }
   }
   if (quoted) throw Error("{} is not a date mask: a quote is not closed", shown(mask));

@@ -21,11 +21,11 @@ struct ZoneName {
   int minutes;
 };
 constexpr std::array<ZoneName, 38> kZoneNames{{
-    {"UTC", 0},     {"WET", 0},    {"WEST", 60},  {"BST", 60},   {"CET", 60},   {"CEST", 120}, {"EET", 120},
-    {"EEST", 180},  {"SAST", 120}, {"MSK", 180},  {"IST", 330},  {"ICT", 420},  {"WIB", 420},  {"HKT", 480},
-    {"SGT", 480},   {"AWST", 480}, {"JST", 540},  {"KST", 540},  {"ACST", 570}, {"AEST", 600}, {"AEDT", 660},
-    {"NZST", 720},  {"NZDT", 780}, {"BRT", -180}, {"BRST", -120}, {"ART", -180}, {"AST", -240}, {"EST", -300},
-    {"EDT", -240},  {"CST", -360}, {"CDT", -300}, {"MST", -420}, {"MDT", -360}, {"PST", -480}, {"PDT", -420},
+    {"UTC", 0},     {"WET", 0},     {"WEST", 60},  {"BST", 60},    {"CET", 60},   {"CEST", 120}, {"EET", 120},
+    {"EEST", 180},  {"SAST", 120},  {"MSK", 180},  {"IST", 330},   {"ICT", 420},  {"WIB", 420},  {"HKT", 480},
+    {"SGT", 480},   {"AWST", 480},  {"JST", 540},  {"KST", 540},   {"ACST", 570}, {"AEST", 600}, {"AEDT", 660},
+    {"NZST", 720},  {"NZDT", 780},  {"BRT", -180}, {"BRST", -120}, {"ART", -180}, {"AST", -240}, {"EST", -300},
+    {"EDT", -240},  {"CST", -360},  {"CDT", -300}, {"MST", -420},  {"MDT", -360}, {"PST", -480}, {"PDT", -420},
     {"AKST", -540}, {"AKDT", -480}, {"HST", -600},
 }};
 
@@ -83,7 +83,8 @@ class DateFormat::Reading {
       return std::unexpected(Misfit::TrailingText);
     // Java would read yyyy mistyped as YYYY as the first week of that year, whatever month and day follow.
     if (has('Y') && !has('w') && last("MLdD") != 0) set('y', std::exchange(at('Y'), {}).value);
-    if (std::abs(get('y', 0)) > kMaxYear || std::abs(get('Y', 0)) > kMaxYear) return std::unexpected(Misfit::NoSuchDate);
+    if (std::abs(get('y', 0)) > kMaxYear || std::abs(get('Y', 0)) > kMaxYear)
+      return std::unexpected(Misfit::NoSuchDate);
     std::int64_t local = day() * kMillisPerDay + time_of_day();
     if (century_start_ && local < *century_start_) {
       at(has('Y') ? 'Y' : 'y').value += 100;
@@ -278,7 +279,8 @@ class DateFormat::Reading {
 
 std::expected<Timestamp, DateFormat::Misfit> DateFormat::parse(std::string_view text) const {
   if (fixed_) {
-    if (const auto local = fixed_->parse(text); local && zone().has(*local)) return Timestamp{zone().to_instant(*local), 0};
+    if (const auto local = fixed_->parse(text); local && zone().has(*local))
+      return Timestamp{zone().to_instant(*local), 0};
   }
   return Reading(*this, text).read();
 }

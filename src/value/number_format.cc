@@ -133,7 +133,8 @@ void NumberFormat::print(double value, Buffer& out) const {
     const int scale = std::min(mask_.max_fraction, 6);
     const double magnitude = std::abs(value), scaled = magnitude * kExactPowersOfTen[scale];
     if (scaled < kFifteenDigits) {
-      const auto nearest = static_cast<std::int64_t>(scaled + 0.5);  // NOLINT(bugprone-incorrect-roundings): checked below
+      const auto nearest =
+          static_cast<std::int64_t>(scaled + 0.5);  // NOLINT(bugprone-incorrect-roundings): checked below
       const auto rounded = static_cast<double>(nearest);
       // Either the product is too far from a tie for its own error to matter, or these digits are all there are.
       if (scale == mask_.max_fraction ? std::abs(scaled - rounded) < 0.5 - scaled * 0x1p-52
@@ -152,7 +153,8 @@ void NumberFormat::print(double value, Buffer& out) const {
   if (kept <= 0) {
     // All that is left is whether the first dropped digit rounds up to a 1.
     const DoubleDigits closely(value, 20);
-    const bool up = kept == 0 && (closely.point() > digits.point() || (closely.point() == digits.point() && closely.digits() > "5"));
+    const bool up = kept == 0 &&
+                    (closely.point() > digits.point() || (closely.point() == digits.point() && closely.digits() > "5"));
     return print_digits(negative, up ? "1" : "", digits.point() + 1, out);
   }
   if (kept < std::ssize(digits.digits())) digits = DoubleDigits(value, kept);
@@ -165,7 +167,8 @@ void NumberFormat::print(const Decimal& value, Buffer& out) const {
     const int scale = std::min(value.scale(), mask_.max_fraction);
     const auto coefficient = scale == value.scale() ? value.small_coefficient()
                                                     : value.rescaled(scale, Rounding::HalfEven).small_coefficient();
-    if (coefficient && scale <= kMaxShortPadding) return print_short({magnitude_of(*coefficient), scale, negative}, out);
+    if (coefficient && scale <= kMaxShortPadding)
+      return print_short({magnitude_of(*coefficient), scale, negative}, out);
   }
   const auto digits_of = [](const Decimal& number) {
     return number.sign() == 0 ? "" : (number * Decimal(number.sign(), -number.scale())).to_plain_string();
@@ -250,7 +253,8 @@ std::expected<std::string, NumberFormat::Misfit> NumberFormat::scan(std::string_
     take_digits(text, number);
     while (mask_.group_size > 0 && mask_.grouping != mask_.decimal) {
       std::string_view group = text;
-      while (skip(group, mask_.grouping)) {}
+      while (skip(group, mask_.grouping)) {
+      }
       const auto size = static_cast<int>(take_digits(group, number));
       if (size == 0) break;
       text = group;

@@ -42,9 +42,10 @@ class MaskReader {
 
  private:
   [[noreturn]] void fail(std::string_view why) const {
-    throw Error("{} is not a number mask: {}. A mask always uses , for grouping and . for decimals, as in #,##0.00; "
-                "other symbols go in the field's Group and Decimal options",
-                shown(pattern_), why);
+    throw Error(
+        "{} is not a number mask: {}. A mask always uses , for grouping and . for decimals, as in #,##0.00; "
+        "other symbols go in the field's Group and Decimal options",
+        shown(pattern_), why);
   }
 
   bool skip(std::string_view text) {

@@ -120,8 +120,9 @@ class Parser::Kernel {
             mask);
       case DateFormat::Misfit::NoSuchDate: return fmt::format("read by the mask {}, no such date or time exists", mask);
       case DateFormat::Misfit::SkippedTime:
-        return fmt::format("the clocks in {} skip that time; set the time zone that the data is in, or turn on lenient dates",
-                           dates_->zone().name());
+        return fmt::format(
+            "the clocks in {} skip that time; set the time zone that the data is in, or turn on lenient dates",
+            dates_->zone().name());
       default: return fmt::format("it does not fit the mask {}. Set the field's Format to suit", mask);
     }
   }

@@ -10,7 +10,7 @@ struct ValueSettings {
   bool lenient_numbers = false;                 ///< KETTLE_LENIENT_STRING_TO_NUMBER_CONVERSION
   /// KETTLE_DEFAULT_*_FORMAT; empty for the built-in masks.
   std::string integer_mask, number_mask, big_number_mask, date_mask, timestamp_mask;
-  std::string timestamp_numbers;  ///< KETTLE_TIMESTAMP_NUMBER_CONVERSION_MODE
+  std::string timestamp_numbers;   ///< KETTLE_TIMESTAMP_NUMBER_CONVERSION_MODE
   std::string locale = "en_US";    ///< user.language and user.country
   std::string time_zone;           ///< user.timezone; empty for the machine's
   std::string encoding = "UTF-8";  ///< file.encoding
