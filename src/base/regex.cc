@@ -32,7 +32,7 @@ Owned<pcre2_code> compile(std::string_view pattern, std::uint32_t options) {
   Owned<pcre2_code> code(pcre2_compile(bytes_of(respelled), respelled.size(),
                                        options | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error, &offset, context.get()),
                          pcre2_code_free);
-  if (!code) throw Error("The regular expression {} is malformed: {}.", shown(pattern), message_of(error));
+  if (!code) throw Error("the regular expression {} is malformed: {}", shown(pattern), message_of(error));
   pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE);
   return code;
 }
@@ -66,8 +66,8 @@ struct Regex::Code {
     const int result = pcre2_match(code.get(), bytes_of(text), text.size(), from, 0,
                                    static_cast<pcre2_match_data*>(match_data), Workspace::get().context.get());
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH) return result >= 0;
-    throw Error("The regular expression {} gave up on {}: {}. Simplify its nested repeats.", shown(pattern),
-                shown(text), message_of(result));
+    throw Error("the regular expression {} gave up on {}: {}. Simplify its nested repeats", shown(pattern), shown(text),
+                message_of(result));
   }
 
   std::string pattern;
@@ -123,8 +123,8 @@ Regex::Replacement::Replacement(const Regex& regex, std::string_view text) : par
   const std::size_t groups = regex.group_count();
   const auto malformed = [&] {
     return Error(
-        "The replacement {} has a \\ at its end, or a $ that names no group of {}. Write \\\\ or \\$ for the character "
-        "itself.",
+        "the replacement {} has a \\ at its end, or a $ that names no group of {}. Write \\\\ or \\$ for the character "
+        "itself",
         shown(text), shown(regex.pattern()));
   };
   for (std::size_t at = 0; at < text.size();) {

@@ -84,7 +84,7 @@ class Respeller {
     return taken;
   }
   std::string take_character() {
-    if (rest_.empty()) throw Error("The regular expression {} ends too soon.", shown(pattern_));
+    if (rest_.empty()) throw Error("the regular expression {} ends too soon", shown(pattern_));
     std::size_t size = 1;
     while (size < rest_.size() && (rest_[size] & 0xC0) == 0x80) ++size;
     return std::string(take_bytes(size));
@@ -148,7 +148,7 @@ class Respeller {
     const std::string_view digits = take_bytes(4);
     unsigned unit = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16).ptr != digits.data() + 4) {
-      throw Error("In the regular expression {}, \\u needs four hexadecimal digits.", shown(pattern_));
+      throw Error("in the regular expression {}, \\u needs four hexadecimal digits", shown(pattern_));
     }
     return unit;
   }

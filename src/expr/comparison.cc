@@ -1,0 +1,49 @@
+#include "expr/comparison.h"
+
+#include "expr/conversion.h"
+#include "expr/function.h"
+#include "value/compare.h"
+
+namespace samovar::expr {
+namespace {
+
+Expr compare(Comparison comparison, const Expr& a, const Expr& b, bool keeps_nulls) {
+  SAMOVAR_ASSERT(a.type() == b.type());
+  const auto kernel = [=](std::span<const Column> sides, std::size_t rows, Rejects&) {
+    std::vector<std::int8_t> orders(rows);
+    Comparer(sides[0], sides[1]).compare_all(orders);
+    const Cells<Bytes> left(sides[0]), right(sides[1]);
+    ColumnBuilder out(Type::Boolean, rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (keeps_nulls && (left.is_null(row) || right.is_null(row))) {
+        out.add_null();
+      } else {
+        out.add_boolean(((std::to_underlying(comparison) >> (orders[row] + 1)) & 1) != 0);
+      }
+    }
+    return out.finish();
+  };
+  return apply(kernel, Type::Boolean, {a, b}, false);
+}
+
+}  // namespace
+
+Expr compared(Comparison comparison, const Expr& a, const Expr& b) { return compare(comparison, a, b, false); }
+
+Expr compared_or_null(Comparison comparison, const Expr& a, const Expr& b) { return compare(comparison, a, b, true); }
+
+Expr compared(Comparison comparison, const Operand& a, const Operand& b) {
+  const bool widens = a.field.type == Type::Integer && is_numeric(b.field.type);
+  const Type type = widens ? b.field.type : comparison_type(a.field.type, b.field.type);
+  const auto side = [&](const Operand& operand) {
+    return operand.field.type == type ? operand.value : converted(operand, type);
+  };
+  return compared(comparison, side(a), side(b));
+}
+
+Expr counts_as_null(const Expr& value) {
+  if (!empty_is_null(value.type())) return is_null(value);
+  return call(Function::inlined([](std::optional<Text> text) noexcept { return !text || text->empty(); }), {value});
+}
+
+}  // namespace samovar::expr

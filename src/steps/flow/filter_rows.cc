@@ -1,0 +1,29 @@
+#include "expr/condition.h"
+#include "steps/flow/filter_step.h"
+
+namespace samovar {
+namespace {
+
+class FilterRows : public FilterStep {
+  void declare(Declaration& o) override {
+    declare_targets(o);
+    o.element(
+         "compare", [this](const pugi::xml_node& element) { condition_ = expr::Condition::read(element); }, "Condition",
+         "Tests on fields, combined from left to right.")
+        .injected_as("CONDITION");
+  }
+
+  expr::Expr condition(const Schema& in) override { return condition_.bind(in); }
+
+  expr::Condition condition_;
+};
+
+const RegisterStep<FilterRows> kType({
+    .id = "FilterRows",
+    .name = "Filter rows",
+    .category = "Flow",
+    .help = "Keeps the rows that meet a condition, or sends them and the others to different steps.",
+});
+
+}  // namespace
+}  // namespace samovar
