@@ -16,4 +16,10 @@ std::string printing_mask(const Field& field);
 /// steps with a format option then overwrite that mask, even with an empty one.
 Field new_field(std::string name, Type type, int length = -1, int precision = -1);
 
+/// The precision that Kettle reports, which some types fix whatever the field says.
+constexpr int precision_of(const Field& field) {
+  if (field.type == Type::Integer || field.type == Type::Binary) return 0;
+  return field.type == Type::String || field.type == Type::Boolean ? -1 : field.precision;
+}
+
 }  // namespace samovar
