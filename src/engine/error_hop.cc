@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "value/default_mask.h"
 
 namespace samovar {
 namespace {
@@ -27,10 +28,7 @@ ErrorHop::ErrorHop(const ErrorHandling& settings, const Variables& variables)
       max_percent_(read_limit(settings.max_percent, variables)),
       min_rows_for_percent_(read_limit(settings.min_rows_for_percent, variables)) {
   const auto add = [&](Detail detail, const std::string& name, Type type, int length) {
-    Field field{.name = variables.substitute(name),
-                .type = type,
-                .length = length,
-                .precision = type == Type::Integer ? 0 : -1};
+    Field field = new_field(variables.substitute(name), type, length);
     if (field.name.empty()) return;
     added_.push_back(std::move(field));
     details_.push_back(detail);

@@ -117,8 +117,9 @@ StepProgress Node::progress() const {
 void Node::report_end() const {
   const Lines n = lines();
   const bool idle = n.input + n.output + n.read + n.written + n.updated + n.rejected == 0;
-  log(idle ? LogLevel::Detailed : LogLevel::Basic, "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", n.input,
-      n.output, n.read, n.written, n.updated, n.rejected);
+  log(idle || graph.scope().observer != nullptr ? LogLevel::Detailed : LogLevel::Basic,
+      "Finished processing (I={}, O={}, R={}, W={}, U={}, E={})", n.input, n.output, n.read, n.written, n.updated,
+      n.rejected);
   if (n.rejected > 0 && error_target.dealt.empty() && error_target.copied.empty()) {
     log(LogLevel::Minimal, "{} rejected rows were discarded, because the error hop is disabled", n.rejected);
   }

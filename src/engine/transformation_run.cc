@@ -111,7 +111,8 @@ void TransformationRun::run_up_to(std::string_view step) { last_step_ = index_of
 Result TransformationRun::run() {
   start_time_ = std::chrono::system_clock::now();
   if (scope.observer != nullptr) scope.observer->transformation_started(*this);
-  scope.log(LogLevel::Basic, "Dispatching started for transformation [{}]", transformation_->name);
+  scope.log(scope.observer != nullptr ? LogLevel::Detailed : LogLevel::Basic,
+            "Dispatching started for transformation [{}]", transformation_->name);
   Stages(*this).all();
 
   Result result = std::move(result_);

@@ -26,7 +26,7 @@ T consume(std::string_view& bytes) {
 }
 
 struct EncodedHeader {
-  std::uint64_t size, validity_bytes, first_bit, data_bytes, type, has_notes;
+  std::uint64_t size, validity_bytes, first_bit, data_bytes, type, has_notes, is_blank;
 };
 
 }  // namespace
@@ -39,6 +39,18 @@ Column::Column(Type type, std::size_t size, Storage storage)
 }
 
 Column Column::nulls(Type type, std::size_t size) {
+  // Such columns stand in for every field that nothing uses, so they all lie on one block of zeros.
+  constexpr std::size_t kSharedRows = 1 << 20;
+  alignas(16) static char zeros[kSharedRows * sizeof(Timestamp)];
+  if (size < kSharedRows) {
+    Column column;
+    column.type_ = type;
+    column.size_ = size;
+    column.data_ = zeros;
+    column.validity_ = reinterpret_cast<const std::uint8_t*>(zeros);
+    if (width_of(type) == 0) column.offsets_ = reinterpret_cast<const std::uint32_t*>(zeros);
+    return column;
+  }
   Storage storage;
   const auto zero = [](Buffer& buffer, std::size_t bytes) { std::memset(buffer.extend(bytes), 0, bytes); };
   zero(storage.validity, (size + 7) / 8);
@@ -86,6 +98,7 @@ Column Column::collect(Type type, std::size_t size, bool nulls, std::size_t expe
 }
 
 Column Column::take(std::span<const Row> rows) const {
+  if (is_blank()) return Column::nulls(type_, rows.size());
   const bool nulls = may_have_nulls() || std::ranges::contains(rows, kNoRow);
   const std::size_t expected_bytes = size_ == 0 ? 0 : all_bytes().size() * rows.size() / size_;
   Column result = collect(type_, rows.size(), nulls, expected_bytes + expected_bytes / 16,
@@ -95,6 +108,7 @@ Column Column::take(std::span<const Row> rows) const {
 
 Column Column::gather(std::span<const Column> parts, std::span<const Pick> picks) {
   const Column& first = parts.front();
+  if (std::ranges::all_of(parts, &Column::is_blank)) return Column::nulls(first.type_, picks.size());
   const bool nulls =
       std::ranges::any_of(parts, &Column::may_have_nulls) || std::ranges::contains(picks, kNoRow, &Pick::row);
   const std::size_t expected_bytes =
@@ -112,6 +126,7 @@ Column Column::concat(std::span<const Column> parts) {
     rows += part.size_;
     bytes += part.all_bytes().size();
   }
+  if (std::ranges::all_of(parts, &Column::is_blank)) return nulls(parts.front().type_, rows);
   ColumnBuilder builder(parts.front().type_, rows, bytes);
   for (const Column& part : parts) {
     if (part.offsets_ != nullptr) {
@@ -150,6 +165,7 @@ std::string_view Column::all_bytes() const {
 
 std::size_t Column::memory_bytes() const {
   constexpr std::size_t kOverhead = sizeof(Column) + sizeof(Storage) + 128;
+  if (is_blank()) return sizeof(Column);
   return kOverhead + all_bytes().size() + (offsets_ != nullptr ? size_ * sizeof(std::uint32_t) : 0) +
          (validity_ != nullptr ? size_ / 8 : 0) + (notes_ ? notes_->memory_bytes() : 0);
 }
@@ -189,6 +205,7 @@ Column Column::without_notes() const {
 }
 
 void Column::encode(Buffer& out) const {
+  if (is_blank()) return out.append_raw(EncodedHeader{.size = size_, .type = std::to_underlying(type_), .is_blank = 1});
   const std::size_t validity_bytes = validity_ == nullptr ? 0 : (first_bit_ % 8 + size_ + 7) / 8;
   out.append_raw(EncodedHeader{size_, validity_bytes, first_bit_ % 8, all_bytes().size(), std::to_underlying(type_),
                                notes_ ? 1U : 0U});
@@ -201,6 +218,7 @@ void Column::encode(Buffer& out) const {
 Column Column::decode(std::string_view& bytes) {
   const auto header = consume<EncodedHeader>(bytes);
   const auto type = static_cast<Type>(header.type);
+  if (header.is_blank != 0) return nulls(type, header.size);
   const auto fill = [&](Buffer& buffer, std::size_t count) {
     buffer.append(bytes.substr(0, count));
     bytes.remove_prefix(count);

@@ -52,6 +52,8 @@ class Column {
 
   /// False promises that no row is NULL. An empty String is not NULL here, though most of Kettle takes it so.
   bool may_have_nulls() const { return validity_ != nullptr; }
+  /// True promises that every row is NULL, as in a field that nothing uses. Such a column costs nothing to move.
+  bool is_blank() const { return !storage_ && !notes_; }
   bool is_null(std::size_t row) const {
     const std::size_t bit = first_bit_ + row;
     return validity_ != nullptr && ((validity_[bit / 8] >> (bit % 8)) & 1) == 0;

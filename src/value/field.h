@@ -31,6 +31,10 @@ struct Field {
   bool padded = false;  ///< A String prints padded to its length.
   std::string origin;   ///< The step that made it.
   std::string comments;
+  // How it compares. Sort rows sets these and, as in Kettle, later steps obey them.
+  bool ignore_case = false;
+  bool descending = false;
+  int collator_strength = -1;  ///< Below 0 for no collator.
 
   bool operator==(const Field&) const = default;
 };
