@@ -1,1 +1,1 @@
-layer(expr USES value model LIBRARIES lib::crypto lib::quickjs lib::zlib)
+layer(expr USES value model LIBRARIES lib::crypto lib::expat lib::quickjs lib::zlib)

@@ -11,6 +11,7 @@
 #include "expr/compiled.h"
 #include "expr/conversion.h"
 #include "expr/function.h"
+#include "expr/library/strings.h"
 #include "model/xml.h"
 #include "value/convert.h"
 #include "value/java_number.h"
@@ -62,7 +63,6 @@ absl::flat_hash_set<std::string> list_items(Text list) {
   return items;
 }
 
-Regex regex_of(Text pattern) { return Regex(pattern); }
 /// The rest of a LIKE pattern is still a regular expression.
 Regex regex_of_like(Text pattern) { return Regex(ascii::replaced(ascii::replaced(pattern, "%", ".*"), "?", ".")); }
 
@@ -108,6 +108,13 @@ Condition Condition::read_condition(const pugi::xml_node& element, int depth) {
     if (!text.empty() && !xml::flag(value, "isnull")) constant.text = std::move(text);
   }
   return condition;
+}
+
+std::vector<std::string> Condition::fields() const {
+  std::vector<std::string> names = {left_, right_};
+  for (const Condition& part : parts_) std::ranges::move(part.fields(), std::back_inserter(names));
+  std::erase(names, "");
+  return names;
 }
 
 Expr Condition::bind(const Schema& schema) const {
@@ -157,9 +164,7 @@ Expr Condition::bind_test(const Schema& schema) const {
   const Expr has_value = negation(counts_as_null(left.value));
   const std::vector texts = {plain_text(left), plain_text(right)};
   switch (test_) {
-    case Test::Regexp:
-      return both(has_value,
-                  call([](Text text, Text pattern) { return compiled<regex_of>(pattern).matches(text); }, texts));
+    case Test::Regexp: return both(has_value, call(matches, texts));
     case Test::Like:
       return both(has_value,
                   call([](Text text, Text pattern) { return compiled<regex_of_like>(pattern).matches(text); }, texts));

@@ -23,6 +23,8 @@ class Condition {
 
   /// Whether nothing was entered. Such a condition is false.
   bool empty() const { return parts_.empty() && left_.empty() && test_ != Test::True; }
+  /// The names of the fields that it reads.
+  std::vector<std::string> fields() const;
   /// A Boolean that is never NULL. A missing field or a malformed constant is an Error.
   Expr bind(const Schema& schema) const;
 

@@ -3,6 +3,7 @@
 #include "expr/compiled.h"
 #include "expr/function.h"
 #include "value/convert.h"
+#include "value/date_format.h"
 #include "value/java_number.h"
 
 namespace samovar::expr {
@@ -15,9 +16,7 @@ Printer printer_for(std::string_view mask) {
   return Printer(Field{.type = kType, .mask = std::string(mask)});
 }
 
-Parser lenient_date_parser(std::string_view mask) {
-  return Parser(Field{.type = Type::Date, .mask = std::string(mask), .lenient_date = true});
-}
+DateFormat lenient_format(std::string_view mask) { return DateFormat(mask, {.lenient = true}); }
 
 const Printer& printer_of(Type type, std::string_view mask) {
   if (type == Type::Integer) return compiled<printer_for<Type::Integer>>(mask);
@@ -76,13 +75,13 @@ Expr plain_text(const Operand& operand) {
 }
 
 void format_date(std::int64_t millis, std::string_view mask, Buffer& out) {
-  out.append(printer_of(Type::Date, mask).print(Value::date(millis)));
+  compiled<lenient_format>(mask).print(millis, out);
 }
 
 std::int64_t parse_date(std::string_view text, std::string_view mask) {
-  const Value date = compiled<lenient_date_parser>(mask).parse(text);
-  if (date.is_null()) throw Error("an empty text is not a date");
-  return date.date();
+  const auto date = compiled<lenient_format>(mask).parse(text);
+  if (!date) throw Error("{} is not a date in the mask {}", shown(text), shown(mask));
+  return date->millis;
 }
 
 Expr formatted(const Expr& value, const Expr& mask) {

@@ -13,6 +13,12 @@ class FilterRows : public FilterStep {
         .injected_as("CONDITION");
   }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = following;
+    for (const std::string& field : condition_.fields()) use.add(field);
+    return use;
+  }
+
   expr::Expr condition(const Schema& in) override { return condition_.bind(in); }
 
   expr::Condition condition_;

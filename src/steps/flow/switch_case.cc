@@ -47,6 +47,7 @@ class SwitchCase : public StatelessStep {
     if (field_.name.empty()) throw Error("name the field to switch on");
   }
 
+  FieldUse needs(const FieldUse& following) const override { return FieldUse(following).add(field_.name); }
   Schema fields(const InputFields& in) override { return in.main(); }
 
   Schema bind(const Schema& in) override {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+/// How alike two texts are, by their UTF-16 units.
+namespace samovar::expr {
+
+/// The insertions, deletions and changes that turn one into the other.
+std::int64_t levenshtein(std::string_view a, std::string_view b) noexcept;
+/// Swapping two neighbours counts as one too.
+std::int64_t damerau_levenshtein(std::string_view a, std::string_view b) noexcept;
+/// Minus the Levenshtein distance, ignoring case.
+std::int64_t needleman_wunsch(std::string_view a, std::string_view b) noexcept;
+
+/// From 0 to 1, which means equal.
+double jaro(std::string_view a, std::string_view b) noexcept;
+/// As in Kettle, the common prefix counts in full rather than up to four.
+double jaro_winkler(std::string_view a, std::string_view b) noexcept;
+
+}  // namespace samovar::expr
