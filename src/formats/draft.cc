@@ -9,17 +9,12 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <chrono>
 
 #include "base/error.h"
+#include "value/calendar.h"
 
 namespace samovar {
 namespace {
-
-std::int64_t now() {
-  using namespace std::chrono;
-  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
 
 bool descriptors_are_short(std::size_t stores) {
   rlimit limit{};
@@ -68,7 +63,7 @@ void copy_bytes(const File& from, std::uint64_t offset, std::uint64_t size, File
   }
 }
 
-Draft::Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& shared) : modified_(now()), open_(true) {
+Draft::Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& shared) : modified_(now_millis()), open_(true) {
   if (!descriptors_are_short(DraftStore::count)) {
     try {
       store_ = std::make_shared<DraftStore>(File(folder, O_TMPFILE | O_RDWR));
@@ -97,7 +92,7 @@ std::shared_ptr<Draft> Draft::snapshot() const {
   copy->original_ = original_;
   copy->identity_ = identity_;
   copy->size_ = size_;
-  copy->modified_ = now();
+  copy->modified_ = now_millis();
   return copy;
 }
 

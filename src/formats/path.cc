@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <chrono>
+
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "value/calendar.h"
 #include "value/convert.h"
 
 namespace samovar {
@@ -68,9 +69,8 @@ std::string extension_of(const std::filesystem::path& path) {
 }
 
 std::string time_now(std::string_view mask) {
-  using namespace std::chrono;
-  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch());
-  return Printer({.type = Type::Date, .mask = std::string(mask)}).print(Value::date(now.count()));
+  
+  return Printer({.type = Type::Date, .mask = std::string(mask)}).print(Value::date(now_millis()));
 }
 
 }  // namespace samovar

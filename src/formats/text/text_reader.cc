@@ -1,0 +1,114 @@
+#include "formats/text/text_reader.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "value/batch.h"
+
+namespace samovar {
+namespace {
+
+constexpr std::size_t kLongestRecord = std::size_t{256} << 20;
+
+std::uint64_t count_lines(std::string_view text) {
+  const auto ends_line = [&](std::size_t i) { return (text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n')); };
+  // Counting into a byte, over a fixed length, lets the compiler use vector instructions.
+  constexpr std::size_t kStretch = 128;
+  std::uint64_t lines = 0;
+  std::size_t i = 0;
+  for (; i + kStretch < text.size(); i += kStretch) {
+    std::uint8_t count = 0;
+    for (std::size_t j = 0; j < kStretch; ++j) count += ends_line(i + j);
+    lines += count;
+  }
+  for (; i + 1 < text.size(); ++i) lines += ends_line(i);
+  return lines + 1;
+}
+
+/// Names a kind of file that is plainly not text.
+std::string_view binary_kind(std::string_view start) {
+  if (start.starts_with("\x1f\x8b")) return "a gzip file; read it with Text file input and the compression GZip";
+  if (start.starts_with("PK\3\4")) return "a zip archive or a workbook; set the compression to Zip or use Excel input";
+  return start.starts_with("\xd0\xcf\x11\xe0") ? "an Excel workbook; use Excel input" : "";
+}
+
+}  // namespace
+
+TextReader::TextReader(std::unique_ptr<ByteSource> source, std::string name, std::string_view encoding)
+    : source_(std::move(source)), name_(std::move(name)) {
+  std::array<char, 4> bytes{};
+  std::string_view start(bytes.data(), source_->read(bytes));
+  if (const auto kind = binary_kind(start); !kind.empty()) throw Error("{} is not text but {}", name_, kind);
+  encoding_ = Encoding::after_mark(start, encoding);
+  if (start.size() == bytes.size() && (encoding_.is_utf8() || encoding_.is_single_byte()) &&
+      (start[0] == 0) != (start[1] == 0) && (start[0] == 0) == (start[2] == 0) && (start[1] == 0) == (start[3] == 0)) {
+    throw Error("{} is not in {}; set the step's encoding to UTF-16{}", name_, encoding_.name(), start[0] == 0 ? "BE" : "LE");
+  }
+  encoding_.decode(start, false, text_);
+}
+
+std::size_t TextReader::chunk_bytes() { return std::min<std::size_t>(batch_rows() * 64, 1 << 20); }
+
+void TextReader::read_more() {
+  const std::string_view rest = pending();
+  if (rest.size() > kLongestRecord) {
+    throw Error("{}, line {}: the record that starts with {} is longer than {} MB; is an enclosure left open?", name_,
+                line_, shown(rest), kLongestRecord >> 20);
+  }
+  const std::size_t wanted = std::max(chunk_bytes(), rest.size());
+  Buffer text;
+  text.room(rest.size() + wanted + CellTable::kSlack);
+  text.append(rest);
+  if (encoding_.is_utf8()) {
+    const std::size_t count = source_->read({text.room(wanted), wanted});
+    text.advance(count);
+    ended_ = count < wanted;
+  } else {
+    Buffer bytes;
+    bytes.advance(source_->read({bytes.room(wanted), wanted}));
+    ended_ = bytes.size() < wanted;
+    encoding_.decode(bytes.view(), ended_, text);
+  }
+  text_ = std::move(text);
+  consumed_ = 0;
+}
+
+std::optional<TextRecord> TextReader::next_record(const Dialect& dialect) {
+  while (true) {
+    const auto end = first_record(pending(), dialect, ended_);
+    if (!end) {
+      if (ended_) return std::nullopt;
+      read_more();
+      continue;
+    }
+    TextRecord record{std::string(pending().substr(0, end->content)), line_, end->next == end->content + 1};
+    consumed_ += end->next;
+    line_ += end->lines;
+    if (dialect.keeps_blank_lines || !record.text.empty()) return record;
+  }
+}
+
+std::optional<TextChunk> TextReader::next_chunk(const Dialect& dialect) {
+  std::size_t size = 0;
+  while (size == 0) {
+    if (!ended_) read_more();
+    size = ended_ ? pending().size() : whole_records(pending(), dialect);
+    if (ended_ && size == 0) return std::nullopt;
+  }
+  TextChunk chunk{.first_line = line_};
+  line_ += count_lines(pending().substr(0, size));
+  Buffer rest;
+  rest.append(pending().substr(size));
+  if (consumed_ == 0) {
+    chunk.text = std::move(text_);
+    chunk.text.truncate(size);
+  } else {
+    chunk.text.append(pending().substr(0, size));
+  }
+  text_ = std::move(rest);
+  consumed_ = 0;
+  return chunk;
+}
+
+}  // namespace samovar

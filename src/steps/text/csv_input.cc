@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "base/ascii.h"
+#include "engine/step.h"
+#include "formats/path.h"
+#include "formats/text/text_reader.h"
+#include "steps/text/input_field.h"
+
+namespace samovar {
+namespace {
+
+/// Which copy of a step reads each file, when the copies are to share the work.
+class Readers {
+ public:
+  bool claim(const std::string& file, int copy) {
+    const std::scoped_lock lock(mutex_);
+    return copies_.try_emplace(file, copy).first->second == copy;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, int> copies_;
+};
+
+/// A field takes the column of its name. The others take the columns that are left, in order.
+std::vector<std::optional<std::size_t>> columns_by_name(const std::vector<TextField>& fields,
+                                                        const std::vector<std::string>& header) {
+  std::multimap<std::string_view, std::size_t> by_name;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    std::string_view name = fields[i].field.name;
+    if (name.starts_with("\ufeff")) name.remove_prefix(3);
+    by_name.emplace(name, i);
+  }
+  std::vector<std::optional<std::size_t>> columns(fields.size());
+  std::vector<std::size_t> left;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const auto [first, last] = by_name.equal_range(ascii::trimmed(header[column]));
+    if (first == last) {
+      left.push_back(column);
+    } else {
+      columns[first->second] = column;
+      by_name.erase(first);
+    }
+  }
+  auto next = left.begin();
+  for (auto& column : columns) {
+    if (!column && next != left.end()) column = *next++;
+  }
+  return columns;
+}
+
+class CsvInput : public Step {
+  void declare(Declaration& o) override {
+    o("filename", name_, "File name", "The file, unless rows come in.").names(Role::Path).injected_as("FILENAME");
+    o("filename_field", name_field_, "File name field", "The incoming field that names the files.").variables().injected_as("FILENAME_FIELD");
+    o("include_filename", adds_name_, "Include the file name", "Add that field to the rows.").injected_as("INCLUDE_FILENAME");
+    o("rownum_field", number_field_, "Row number field", "Counts each file's rows from 1.").names(Role::NewField).injected_as("ROW_NUM_FIELD");
+    o("separator", dialect_.separator, "Delimiter", "Comes between the fields.").variables().injected_as("DELIMITER");
+    o("enclosure", dialect_.enclosure, "Enclosure", "May surround a field.").variables().injected_as("ENCLOSURE");
+    o("header", has_header_, "Header row present", "Fields take the columns of their names, and otherwise go by order.").injected_as("HEADER_PRESENT");
+    o("lazy_conversion", lazy_, "Lazy conversion", "A value that does not fit is an error only when a step uses it.").injected_as("LAZY_CONVERSION");
+    o("newline_possible", bare_breaks_, "New line possible in fields", "A line that lacks fields goes on in the next. Enclosed line breaks always work.").injected_as("NEWLINE_POSSIBLE");
+    o("parallel", shared_, "Running in parallel", "The step's copies read each file once between them.").injected_as("PARALLEL");
+    o("add_filename_result", adds_to_result_, "Add file name to result", "Hand the files to the job.").injected_as("ADD_FILENAME_RESULT");
+    o("encoding", encoding_, "File encoding", "Empty for UTF-8 or -Dfile.encoding.").variables().injected_as("ENCODING");
+    o.list("fields/field", fields_, "Fields", "The columns to read.");
+    o.ignore("buffer_size", "Samovar sizes its own buffers.");
+    o.ignore("format", "Every kind of line end is read.");
+  }
+
+  Schema fields(const InputFields&) override { return layout(); }
+
+  Schema layout() {
+    std::vector<Field> fields;
+    for (InputField& spec : fields_) {
+      if (spec.field.type == Type::None) spec.field.type = Type::String;
+      spec.field.encoding = encoding_;
+      fields.push_back(spec.field);
+    }
+    if (adds_name_ && !name_field_.empty()) fields.push_back({.name = name_field_, .type = Type::String});
+    if (!number_field_.empty()) fields.push_back({.name = number_field_, .type = Type::Integer, .length = 10});
+    for (Field& field : fields) field.origin = context().name();
+    return Schema().plus(fields);
+  }
+
+  void start() override {
+    if (name_.empty() && name_field_.empty()) throw Error("no file name is set");
+    if (dialect_.separator.empty()) throw Error("no delimiter is set");
+  }
+
+  Task<> run(Hops& hops) override {
+    out_ = layout();
+    std::vector<std::string> names;
+    while (const auto batch = co_await hops.input().next()) {
+      const std::size_t index = batch->schema().index_of(name_field_);
+      const Column texts = Printer(batch->schema()[index]).print(batch->column(index));
+      for (std::size_t row = 0; row < texts.size(); ++row) names.emplace_back(texts.text(row));
+    }
+    // One copy already uses every core.
+    if (!hops.input().connected() && (!shared_ || context().copy() == 0)) names.push_back(name_);
+    for (const std::string& name : names) {
+      if (!shared_ || context().shared<Readers>(context().name()).claim(name, context().copy())) co_await read(name, hops);
+    }
+    co_await hops.settled();
+  }
+
+  Task<> read(std::string name, Hops& hops) {
+    const auto path = local_path(name);
+    TextReader reader(ByteSource::open(context().files(), path, Compression::None, context().log()), path, encoding_);
+    if (adds_to_result_) context().add_result_file(path);
+    const TextFormat format = format_of(reader);
+    const auto parser = std::make_shared<const TextParser>(format);
+    const auto rows_in_file = std::make_shared<std::int64_t>(0);
+    while (auto chunk = reader.next_chunk(format.dialect)) {
+      hops.parallel([parser, chunk = std::move(*chunk)]() mutable { return parser->parse(std::move(chunk)); },
+                    [this, &hops, name, rows_in_file](ParsedText parsed) { put(std::move(parsed), name, *rows_in_file, hops); });
+      co_await hops.room();
+    }
+  }
+
+  /// Reads the header, if there is one.
+  TextFormat format_of(TextReader& reader) const {
+    TextFormat format{.file = reader.name(),
+                      .encoding = reader.encoding().name(),
+                      .dialect = dialect_,
+                      .fields = {fields_.begin(), fields_.end()},
+                      .lazy = lazy_};
+    std::size_t width = fields_.size();
+    if (const auto line = has_header_ ? reader.next_record(dialect_) : std::nullopt) {
+      const auto header = cells_of(line->text, dialect_, format.file, line->line);
+      check_separator(format, header);
+      format.columns = columns_by_name(format.fields, header);
+      format.allowed_width = width = header.size();
+      ++context().counters().input;
+    } else {
+      for (std::size_t i = 0; i < width; ++i) format.columns.emplace_back(i);
+    }
+    if (bare_breaks_.value_or(!shared_)) format.dialect.least_cells = width;
+    return format;
+  }
+
+  void put(ParsedText parsed, const std::string& name, std::int64_t& rows_in_file, Hops& hops) {
+    const std::size_t rows = parsed.lines.size();
+    if (adds_name_ && !name_field_.empty()) parsed.columns.push_back(Column::repeat(Type::String, Value::text(name), rows));
+    if (!number_field_.empty()) {
+      ColumnBuilder numbers(Type::Integer, rows);
+      for (std::size_t row = 0; row < rows; ++row) numbers.add_integer(++rows_in_file);
+      parsed.columns.push_back(numbers.finish());
+    }
+    Batch batch(out_, std::move(parsed.columns), rows);
+    batch.set_rows_before(std::exchange(rows_, rows_ + rows));
+    context().counters().input += rows;
+    if (!parsed.faults.empty()) {
+      Rejects rejects;
+      std::vector<std::int64_t> counts;
+      for (auto& [row, error] : parsed.faults) {
+        if (!rejects.contains(row)) counts.push_back(0);
+        ++counts.back();
+        rejects.add(row, std::move(error.with_code("CSVINPUT001")));
+      }
+      hops.reject(batch, rejects, counts);
+      batch = batch.take(rejects.others(rows));
+    }
+    put_in_batches(batch, hops);
+  }
+
+  std::string name_, name_field_, number_field_, encoding_;
+  Dialect dialect_;
+  bool adds_name_ = false, has_header_ = false, lazy_ = false, shared_ = false, adds_to_result_ = false;
+  std::optional<bool> bare_breaks_;
+  std::vector<InputField> fields_;
+
+  Schema out_;
+  std::uint64_t rows_ = 0;
+};
+
+const RegisterStep<CsvInput> kType({
+    .id = "CsvInput",
+    .name = "CSV file input",
+    .category = "Input",
+    .help = "Reads a delimited text file, or the files that incoming rows name.",
+});
+
+}  // namespace
+}  // namespace samovar

@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+
+#include "base/ascii.h"
+#include "engine/step.h"
+#include "formats/text/line_layout.h"
+#include "steps/files/error_files.h"
+#include "steps/files/file_list.h"
+#include "steps/text/input_field.h"
+#include "steps/text/text_file_input_options.h"
+
+namespace samovar {
+namespace {
+
+/// What the chunks of one file share.
+struct Source {
+  NamedFile file;
+  TextParser parser;
+  std::int64_t rows = 0;  ///< So far, with any that were skipped.
+};
+
+class TextFileInput : public Step {
+  void declare(Declaration& o) override { options_.declare(o); }
+
+  Schema fields(const InputFields& in) override {
+    return options_.fields_after(options_.passes_fields() ? in.main() : Schema(), context().name());
+  }
+
+  void start() override {
+    if (options_.fixed_width()) {
+      for (const InputField& spec : options_.fields) {
+        if (spec.position < 0 || spec.field.length < 0) throw Error("a position and a length are needed").in_field(spec.field.name);
+      }
+    } else if (options_.separator.empty()) {
+      throw Error("no separator is set");
+    }
+    if (options_.from_field.enabled) return;
+    const FoundFiles found = options_.list.find(context().files());
+    if (!options_.ignores_errors) found.require_all();
+    for (const auto& path : found.missing) options_.error_files.note_missing(context(), path);
+    for (const FolderEntry& file : found.files) files_.push_back({file, {}});
+  }
+
+  Task<> run(Hops& hops) override {
+    if (options_.from_field.enabled) files_ = co_await options_.from_field.read(hops, context());
+    if (files_.empty()) co_return;
+    out_ = options_.fields_after(options_.passes_fields() ? files_[0].row.schema() : Schema(), context().name());
+    layout_ = options_.layout();
+    dialect_ = options_.dialect();
+    if (context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")) {
+      dialect_.encloses_breaks = false;
+    }
+    last_values_.resize(options_.fields.size());
+    for (const NamedFile& file : files_) {
+      if (options_.limit > 0 && std::cmp_greater_equal(lines_counted_, options_.limit)) break;
+      co_await read(file, hops);
+    }
+    co_await hops.settled();
+  }
+
+  Task<> read(NamedFile file, Hops& hops) {
+    std::optional<TextReader> reader;
+    std::optional<DataLines> lines;
+    std::shared_ptr<Source> source;
+    try {
+      if (options_.adds_to_result) context().add_result_file(file.path);
+      reader.emplace(ByteSource::open(context().files(), file.path, options_.compression_used(), context().log()), file.path,
+                     options_.encoding);
+      lines.emplace(*reader, dialect_, layout_);
+      source = std::make_shared<Source>(file, TextParser(format_of(*reader, *lines)));
+    } catch (const Error& error) {
+      if (!options_.ignores_errors || !options_.skips_bad_files) throw;
+      skip(file, error, hops);
+      co_return;
+    }
+    context().counters().input += lines->header().size();
+    const auto limit = options_.limit > 0 ? std::optional(options_.limit - lines_counted_) : std::nullopt;
+    while (auto chunk = lines->next(limit)) {
+      hops.parallel([source, chunk = std::move(*chunk)]() mutable { return source->parser.parse(std::move(chunk)); },
+                    [this, &hops, source](ParsedText parsed) { put(std::move(parsed), *source, hops); });
+      co_await hops.room();
+    }
+    lines_counted_ += lines->lines_counted();
+    ++context().counters().updated;  // Kettle counts files here.
+  }
+
+  TextFormat format_of(const TextReader& reader, DataLines& lines) const {
+    TextFormat format{.file = reader.name(),
+                      .encoding = reader.encoding().name(),
+                      .dialect = dialect_,
+                      .fixed_width = options_.fixed_width(),
+                      .fields = options_.text_fields(),
+                      .blanks_are_empty = true};
+    for (std::size_t i = 0; i < format.fields.size(); ++i) format.columns.emplace_back(i);
+    const TextRecord* first_row = lines.peek();
+    const TextRecord* first = lines.header().empty() ? first_row : lines.header().data();
+    if (first != nullptr && first->ends_with_single_byte && ascii::equal_ignoring_case(options_.line_ends, "DOS")) {
+      throw Error("{}, line {}: the line does not end in CR LF, as the format DOS demands; set the format to mixed",
+                  format.file, first->line);
+    }
+    if (format.fixed_width || lines.header().empty() || first_row == nullptr || layout_.wraps > 0) return format;
+
+    std::vector<std::string> header;
+    for (const TextRecord& line : lines.header()) {
+      if (auto cells = cells_of(line.text, dialect_, format.file, line.line); cells.size() >= header.size()) header = std::move(cells);
+    }
+    const auto row = cells_of(first_row->text, dialect_, format.file, first_row->line);
+    if (row.size() == 1) check_separator(format, header);
+    if (names_fields(row) && !names_fields(header)) {
+      throw Error("{}, line {}: the first row holds the names of the fields, so a title comes before the header. Kettle "
+                  "would have read the names as data. Raise the number of header lines",
+                  format.file, first_row->line);
+    }
+    if (!options_.ignores_errors) format.allowed_width = std::max(header.size(), format.fields.size());
+    return format;
+  }
+
+  bool names_fields(const std::vector<std::string>& cells) const {
+    const auto& fields = options_.fields;
+    return fields.size() > 1 && cells.size() >= fields.size() &&
+           std::equal(fields.begin(), fields.end(), cells.begin(), [](const InputField& spec, const std::string& cell) {
+             return same_name(spec.field.name, ascii::trimmed(cell));
+           });
+  }
+
+  void skip(const NamedFile& file, const Error& error, Hops& hops) {
+    context().log()(LogLevel::Minimal, "Skipping a file: {}", error.message());
+    context().tally("files skipped", 1);
+    std::vector<Field> fields;
+    std::vector<Column> columns;
+    const auto add = [&](const std::string& name, const std::string& text) {
+      if (name.empty()) return;
+      fields.push_back({.name = name, .type = Type::String});
+      columns.push_back(Column::repeat(Type::String, Value::text(text), 1));
+    };
+    add(options_.bad_file_field, file.path);
+    add(options_.bad_file_message_field, error.message());
+    if (fields.empty() || !hops.handles_errors()) return;
+    Rejects rejects;
+    rejects.add(0, Error(file.path.string()).with_code("ERROR_CODE"));
+    hops.reject(Batch(Schema(std::move(fields)), std::move(columns), 1), rejects);
+  }
+
+  void put(ParsedText parsed, Source& source, Hops& hops) {
+    const std::size_t rows = parsed.lines.size();
+    context().counters().input += rows;
+    if (!options_.ignores_errors && !parsed.faults.empty()) throw parsed.faults[0].error;
+    Rejects bad;
+    for (const auto& [row, error] : parsed.faults) {
+      if (!bad.contains(row)) options_.error_files.note_line(context(), source.file.path, parsed.lines[row]);
+      bad.add(row, error);
+    }
+    if (!bad.empty()) context().tally(options_.skips_bad_lines ? "bad lines skipped" : "bad lines", bad.size());
+    if (options_.ignores_errors) add_error_columns(parsed);
+    const Rows kept = (options_.skips_bad_lines ? bad : Rejects()).others(rows);
+
+    std::vector<Column> columns;
+    if (options_.passes_fields()) columns = source.file.row.take(Rows(kept.size(), 0)).columns();
+    for (std::size_t i = 0; i < parsed.columns.size(); ++i) {
+      const Column values = kept.size() < rows ? parsed.columns[i].take(kept) : parsed.columns[i];
+      const bool repeats = i < options_.fields.size() && options_.fields[i].repeats;
+      columns.push_back(repeats ? filled_down(values, last_values_[i]) : values);
+    }
+    const auto add_constant = [&](const Value& value) { columns.push_back(Column::repeat(value.type(), value, kept.size())); };
+    if (options_.adds_name) add_constant(Value::text(source.file.path));
+    if (options_.adds_number) {
+      ColumnBuilder numbers(Type::Integer, kept.size());
+      for (const Row row : kept) numbers.add_integer(options_.numbers_by_file ? source.rows + row + 1 : ++rows_put_);
+      columns.push_back(numbers.finish());
+    }
+    std::ranges::for_each(options_.facts.values(source.file), add_constant);
+    source.rows += static_cast<std::int64_t>(rows);
+    put_in_batches(Batch(out_, std::move(columns), kept.size()), hops);
+  }
+
+  void add_error_columns(ParsedText& parsed) const {
+    ColumnBuilder counts(Type::Integer), names(Type::String), messages(Type::String);
+    auto fault = parsed.faults.begin();
+    for (Row row = 0; row < parsed.lines.size(); ++row) {
+      std::int64_t count = 0;
+      for (; fault != parsed.faults.end() && fault->row == row; ++fault) {
+        if (count++ > 0) {
+          names.text_buffer().push_back('\t');
+          messages.text_buffer().push_back('\n');
+        }
+        names.text_buffer().append(fault->error.field());
+        messages.text_buffer().append(fault->error.describe());
+      }
+      counts.add_integer(count);
+      names.end_text();
+      messages.end_text();
+    }
+    if (!options_.error_count_field.empty()) parsed.columns.push_back(counts.finish());
+    if (!options_.error_names_field.empty()) parsed.columns.push_back(names.finish());
+    if (!options_.error_text_field.empty()) parsed.columns.push_back(messages.finish());
+  }
+
+  /// Each NULL becomes the value above it. `last` carries that from batch to batch and from file to file.
+  static Column filled_down(const Column& values, Column& last) {
+    if (values.size() == 0) return values;
+    const std::array parts{last.size() == 0 ? Column::nulls(values.type(), 1) : last, values};
+    std::vector<Column::Pick> picks;
+    Column::Pick above{0, 0};
+    for (Row row = 0; row < values.size(); ++row) {
+      if (!values.is_null(row) || values.is_unreadable(row)) above = {1, row};
+      picks.push_back(above);
+    }
+    last = Column::gather(parts, std::span(&above, 1));
+    return Column::gather(parts, picks);
+  }
+
+  TextFileInputOptions options_;
+  std::vector<NamedFile> files_;
+  Schema out_;
+  LineLayout layout_;
+  Dialect dialect_;
+  std::vector<Column> last_values_;
+  std::uint64_t lines_counted_ = 0;
+  std::int64_t rows_put_ = 0;
+};
+
+const RegisterStep<TextFileInput> kType({
+    .id = "TextFileInput",
+    .name = "Text file input",
+    .category = "Input",
+    .help = "Reads delimited or fixed-width text files, which may be compressed.",
+    .former_id = "OldTextFileInput",
+});
+
+}  // namespace
+}  // namespace samovar
