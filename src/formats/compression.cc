@@ -68,7 +68,8 @@ class ZipSource : public ByteSource {
     for (const ZipMember& member : archive_.members()) {
       if (member.is_folder()) continue;
       if (content_) {
-        log(LogLevel::Minimal, "Only the first file in {} is read, not {}; unzip it to read them all", name, member.name);
+        log(LogLevel::Minimal, "Only the first file in {} is read, not {}; unzip it to read them all", name,
+            member.name);
       } else {
         content_ = archive_.open(member);
       }

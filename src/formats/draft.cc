@@ -63,7 +63,8 @@ void copy_bytes(const File& from, std::uint64_t offset, std::uint64_t size, File
   }
 }
 
-Draft::Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& shared) : modified_(now_millis()), open_(true) {
+Draft::Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& shared)
+    : modified_(now_millis()), open_(true) {
   if (!descriptors_are_short(DraftStore::count)) {
     try {
       store_ = std::make_shared<DraftStore>(File(folder, O_TMPFILE | O_RDWR));

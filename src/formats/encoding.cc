@@ -54,7 +54,8 @@ void Encoding::decode(std::string_view bytes, bool is_last, Buffer& out) {
   for (UErrorCode status = U_ILLEGAL_CHAR_FOUND; U_FAILURE(status);) {
     status = U_ZERO_ERROR;
     char16_t* filled = units.get();
-    ucnv_toUnicode(converter_.get(), &filled, filled + capacity, &next, end, nullptr, static_cast<UBool>(is_last), &status);
+    ucnv_toUnicode(converter_.get(), &filled, filled + capacity, &next, end, nullptr, static_cast<UBool>(is_last),
+                   &status);
     const auto count = static_cast<std::size_t>(filled - units.get());
     out.advance(simdutf::convert_utf16_to_utf8(units.get(), count, out.room(3 * count)));
     if (U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR) out.push_back('\xff');

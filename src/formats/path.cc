@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 
-
 #include "base/ascii.h"
 #include "base/error.h"
 #include "value/calendar.h"
@@ -69,7 +68,6 @@ std::string extension_of(const std::filesystem::path& path) {
 }
 
 std::string time_now(std::string_view mask) {
-  
   return Printer({.type = Type::Date, .mask = std::string(mask)}).print(Value::date(now_millis()));
 }
 

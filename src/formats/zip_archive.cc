@@ -150,7 +150,8 @@ void ZipArchive::add(const ZipMember& member, std::function<File()> content, int
     fail();
   }
   constexpr int kUsualLevel = 6;
-  zip_set_file_compression(archive_, index, level == 0 ? ZIP_CM_STORE : ZIP_CM_DEFLATE, level < 0 ? kUsualLevel : level);
+  zip_set_file_compression(archive_, index, level == 0 ? ZIP_CM_STORE : ZIP_CM_DEFLATE,
+                           level < 0 ? kUsualLevel : level);
 }
 
 void ZipArchive::save(FileWriter& out) {

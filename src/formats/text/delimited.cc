@@ -69,9 +69,10 @@ class Scanner {
   /// Fails if the last record left an enclosure open.
   void require_closed(std::string_view file, std::uint64_t line) const {
     if (unclosed_ == nullptr) return;
-    throw Error("{}, line {}: the enclosure in {} is never closed. Kettle would have taken the lines after it as "
-                "part of that value. Close it, or empty the step's enclosure if it is an ordinary character here",
-                file, line, shown({unclosed_, std::find_if(unclosed_, end_, is_line_end)}));
+    throw Error(
+        "{}, line {}: the enclosure in {} is never closed. Kettle would have taken the lines after it as "
+        "part of that value. Close it, or empty the step's enclosure if it is an ordinary character here",
+        file, line, shown({unclosed_, std::find_if(unclosed_, end_, is_line_end)}));
   }
 
   /// Calls `on_cell(column, cell)` for the cells of a record. False if there is no complete one.
@@ -101,7 +102,8 @@ class Scanner {
 
  private:
   bool at(const char* p, std::string_view token) const {
-    return !token.empty() && p != end_ && *p == token[0] && (token.size() == 1 || std::string_view(p, end_).starts_with(token));
+    return !token.empty() && p != end_ && *p == token[0] &&
+           (token.size() == 1 || std::string_view(p, end_).starts_with(token));
   }
   void pass_break(const char* p) { lines_ += at(p, "\r\n") ? 0 : 1; }
 
@@ -163,9 +165,9 @@ class Scanner {
         p = after_escape(p, enclosure, cell);
       } else {
         if (is_line_end(*p)) {
- if (!dialect_.encloses_breaks) break;
- pass_break(p);
-}
+          if (!dialect_.encloses_breaks) break;
+          pass_break(p);
+        }
         if (*p++ == '\r' && dialect_.unifies_breaks) cell.literal = false;
       }
     }
@@ -212,7 +214,8 @@ std::optional<RecordEnd> first_record(std::string_view text, const Dialect& dial
 }
 
 std::size_t whole_records(std::string_view text, const Dialect& dialect) {
-  if (dialect.separator.size() > 1 || dialect.enclosure.size() > 1 || !dialect.escape.empty() || dialect.least_cells > 1) {
+  if (dialect.separator.size() > 1 || dialect.enclosure.size() > 1 || !dialect.escape.empty() ||
+      dialect.least_cells > 1) {
     Scanner scanner(text, dialect, false);
     while (scanner.next(kSkipCell)) continue;
     return static_cast<std::size_t>(scanner.position() - text.data());
@@ -227,7 +230,8 @@ std::size_t whole_records(std::string_view text, const Dialect& dialect) {
   }
 }
 
-std::vector<std::string> cells_of(std::string_view record, const Dialect& dialect, std::string_view file, std::uint64_t line) {
+std::vector<std::string> cells_of(std::string_view record, const Dialect& dialect, std::string_view file,
+                                  std::uint64_t line) {
   std::vector<std::string> cells;
   Scanner scanner(record, dialect, true);
   scanner.next([&](std::size_t, const RawCell& cell) {
@@ -250,7 +254,7 @@ CellTable::CellTable(TextChunk chunk, const Dialect& dialect, std::size_t width,
     const bool skipped = !dialect.keeps_blank_lines && scanner.at_blank_line();
     auto* const cells = reinterpret_cast<Cell*>(cells_.room(width * sizeof(Cell)));
     std::size_t count = 0;
-    const bool found = scanner.next([&](std::size_t column, const RawCell& cell) [[gnu::always_inline]] {
+    const bool found = scanner.next([&](std::size_t column, const RawCell& cell) __attribute__((always_inline)) {
       if (column < width) {
         const auto offset = static_cast<std::uint32_t>(cell.begin - base);
         const std::size_t size = cell.literal ? cell.text().size() : unescape(cell, dialect, base + offset);

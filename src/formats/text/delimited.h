@@ -47,7 +47,8 @@ std::optional<RecordEnd> first_record(std::string_view text, const Dialect& dial
 /// How many bytes the complete records at the start of `text` take.
 std::size_t whole_records(std::string_view text, const Dialect& dialect);
 /// An enclosure that is not closed is an Error that names `file` and `line`.
-std::vector<std::string> cells_of(std::string_view record, const Dialect& dialect, std::string_view file, std::uint64_t line);
+std::vector<std::string> cells_of(std::string_view record, const Dialect& dialect, std::string_view file,
+                                  std::uint64_t line);
 
 /// The records of a chunk, cut into a fixed number of cells.
 class CellTable {
@@ -66,7 +67,8 @@ class CellTable {
   };
 
   /// Keeps the first `width` cells of each record. An enclosure that is not closed is an Error that names `file`.
-  CellTable(TextChunk chunk, const Dialect& dialect, std::size_t width, std::size_t allowed_width, std::string_view file);
+  CellTable(TextChunk chunk, const Dialect& dialect, std::size_t width, std::size_t allowed_width,
+            std::string_view file);
 
   std::size_t rows() const { return lines_.size(); }
   std::size_t width() const { return width_; }

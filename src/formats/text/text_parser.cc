@@ -115,9 +115,10 @@ class TextParser::ColumnReader {
   }
 
   std::string invalid_bytes(std::string_view cell) const {
-    return fmt::format("{} is not valid {}. Kettle would have put U+FFFD in place of the bad bytes. Set the step's "
-                       "encoding to the file's, which is often windows-1252",
-                       shown(cell), format_.encoding);
+    return fmt::format(
+        "{} is not valid {}. Kettle would have put U+FFFD in place of the bad bytes. Set the step's "
+        "encoding to the file's, which is often windows-1252",
+        shown(cell), format_.encoding);
   }
 
   void fail(std::size_t row, std::string_view reason, bool when_used) {
@@ -170,7 +171,8 @@ ParsedText TextParser::parse(TextChunk chunk) const {
   // Counting bytes may cut a character in two.
   const bool all_valid = is_valid_utf8(chunk.text.view()) &&
                          (format_.fixed_width != TextFormat::Unit::Bytes || text::is_ascii(chunk.text.view()));
-  CellTable table(std::move(chunk), format_.dialect, format_.fixed_width ? 1 : width_, format_.allowed_width, format_.file);
+  CellTable table(std::move(chunk), format_.dialect, format_.fixed_width ? 1 : width_, format_.allowed_width,
+                  format_.file);
   if (format_.fixed_width) cut_fixed_width(table);
   ParsedText parsed{.lines = table.lines()};
   for (const auto& [row, column, text] : table.surplus()) {
@@ -192,9 +194,10 @@ void check_separator(const TextFormat& format, const std::vector<std::string>& h
   if (header.size() != 1 || format.fields.size() < 2) return;
   for (const char other : {',', ';', '\t', '|'}) {
     if (std::cmp_less(std::ranges::count(header[0], other) + 1, format.fields.size())) continue;
-    throw Error("{}: the header {} does not hold the step's separator, {}. Kettle would have read each line into the "
-                "first field. Set the separator to {}",
-                format.file, shown(header[0]), shown(format.dialect.separator), shown({&other, 1}));
+    throw Error(
+        "{}: the header {} does not hold the step's separator, {}. Kettle would have read each line into the "
+        "first field. Set the separator to {}",
+        format.file, shown(header[0]), shown(format.dialect.separator), shown({&other, 1}));
   }
 }
 

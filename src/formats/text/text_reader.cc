@@ -43,7 +43,8 @@ TextReader::TextReader(std::unique_ptr<ByteSource> source, std::string name, std
   encoding_ = Encoding::after_mark(start, encoding);
   if (start.size() == bytes.size() && (encoding_.is_utf8() || encoding_.is_single_byte()) &&
       (start[0] == 0) != (start[1] == 0) && (start[0] == 0) == (start[2] == 0) && (start[1] == 0) == (start[3] == 0)) {
-    throw Error("{} is not in {}; set the step's encoding to UTF-16{}", name_, encoding_.name(), start[0] == 0 ? "BE" : "LE");
+    throw Error("{} is not in {}; set the step's encoding to UTF-16{}", name_, encoding_.name(),
+                start[0] == 0 ? "BE" : "LE");
   }
   encoding_.decode(start, false, text_);
 }

@@ -9,6 +9,7 @@
 #include "base/regex.h"
 #include "formats/path.h"
 #include "value/convert.h"
+#include "value/default_mask.h"
 
 namespace samovar {
 namespace {
@@ -143,7 +144,7 @@ void FileFacts::declare(Declaration& o) {
 std::vector<Field> FileFacts::fields() const {
   std::vector<Field> fields;
   const auto add = [&](const std::string& name, Type type, int length) {
-    if (is_set(name)) fields.push_back({.name = name, .type = type, .length = length});
+    if (is_set(name)) fields.push_back(new_field(name, type, length));
   };
   add(short_name_, Type::String, 100);
   add(extension_, Type::String, 100);

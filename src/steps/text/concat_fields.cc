@@ -9,9 +9,12 @@ namespace {
 
 class ConcatFields : public Step {
   void declare(Declaration& o) override {
-    o("ConcatFields/targetFieldName", target_, "Target field", "Gets the joined text.").names(Role::NewField).injected_as("TARGET_FIELDNAME");
+    o("ConcatFields/targetFieldName", target_, "Target field", "Gets the joined text.")
+        .names(Role::NewField)
+        .injected_as("TARGET_FIELDNAME");
     o("ConcatFields/targetFieldLength", length_, "Length of target field", "0 for none.").injected_as("TARGET_LENGTH");
-    o("ConcatFields/removeSelectedFields", removes_, "Remove selected fields", "Drop the fields that were joined.").injected_as("REMOVE_FIELDS");
+    o("ConcatFields/removeSelectedFields", removes_, "Remove selected fields", "Drop the fields that were joined.")
+        .injected_as("REMOVE_FIELDS");
     o("encoding", encoding_, "Encoding", "Used if the text is later converted to Binary.").injected_as("ENCODING");
     o("file/append", appends_, "Append", "Turns off the header.");
     options_.declare(o);
@@ -26,9 +29,12 @@ class ConcatFields : public Step {
 
   void check() override {
     if (options_.footer && options_.split_every > 0) {
-      throw Error("a footer after every {} rows is not supported; turn off the footer or the split", options_.split_every);
+      throw Error("a footer after every {} rows is not supported; turn off the footer or the split",
+                  options_.split_every);
     }
   }
+
+  FieldUse needs(const FieldUse& following) const override { return options_.needs(following); }
 
   Schema fields(const InputFields& in) override {
     bind(in.main());
@@ -43,8 +49,12 @@ class ConcatFields : public Step {
       if (const auto index = in.find(item.field.name); index && removes_) std::erase(kept_, *index);
     }
     kept_fields_ = in.select(kept_);
-    out_ = kept_fields_.plus(Field{.name = target_, .type = Type::String, .length = length_ > 0 ? length_ : -1,
-                                   .precision = 0, .encoding = encoding_, .origin = context().name()});
+    out_ = kept_fields_.plus(Field{.name = target_,
+                                   .type = Type::String,
+                                   .length = length_ > 0 ? length_ : -1,
+                                   .precision = 0,
+                                   .encoding = encoding_,
+                                   .origin = context().name()});
   }
 
   Task<> run(Hops& hops) override {

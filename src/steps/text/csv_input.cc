@@ -9,6 +9,7 @@
 #include "formats/path.h"
 #include "formats/text/text_reader.h"
 #include "steps/text/input_field.h"
+#include "value/default_mask.h"
 
 namespace samovar {
 namespace {
@@ -56,17 +57,30 @@ std::vector<std::optional<std::size_t>> columns_by_name(const std::vector<TextFi
 class CsvInput : public Step {
   void declare(Declaration& o) override {
     o("filename", name_, "File name", "The file, unless rows come in.").names(Role::Path).injected_as("FILENAME");
-    o("filename_field", name_field_, "File name field", "The incoming field that names the files.").variables().injected_as("FILENAME_FIELD");
-    o("include_filename", adds_name_, "Include the file name", "Add that field to the rows.").injected_as("INCLUDE_FILENAME");
-    o("rownum_field", number_field_, "Row number field", "Counts each file's rows from 1.").names(Role::NewField).injected_as("ROW_NUM_FIELD");
+    o("filename_field", name_field_, "File name field", "The incoming field that names the files.")
+        .variables()
+        .injected_as("FILENAME_FIELD");
+    o("include_filename", adds_name_, "Include the file name", "Add that field to the rows.")
+        .injected_as("INCLUDE_FILENAME");
+    o("rownum_field", number_field_, "Row number field", "Counts each file's rows from 1.")
+        .names(Role::NewField)
+        .injected_as("ROW_NUM_FIELD");
     o("separator", dialect_.separator, "Delimiter", "Comes between the fields.").variables().injected_as("DELIMITER");
     o("enclosure", dialect_.enclosure, "Enclosure", "May surround a field.").variables().injected_as("ENCLOSURE");
-    o("header", has_header_, "Header row present", "Fields take the columns of their names, and otherwise go by order.").injected_as("HEADER_PRESENT");
-    o("lazy_conversion", lazy_, "Lazy conversion", "A value that does not fit is an error only when a step uses it.").injected_as("LAZY_CONVERSION");
-    o("newline_possible", bare_breaks_, "New line possible in fields", "A line that lacks fields goes on in the next. Enclosed line breaks always work.").injected_as("NEWLINE_POSSIBLE");
-    o("parallel", shared_, "Running in parallel", "The step's copies read each file once between them.").injected_as("PARALLEL");
-    o("add_filename_result", adds_to_result_, "Add file name to result", "Hand the files to the job.").injected_as("ADD_FILENAME_RESULT");
-    o("encoding", encoding_, "File encoding", "Empty for UTF-8 or -Dfile.encoding.").variables().injected_as("ENCODING");
+    o("header", has_header_, "Header row present", "Fields take the columns of their names, and otherwise go by order.")
+        .injected_as("HEADER_PRESENT");
+    o("lazy_conversion", lazy_, "Lazy conversion", "A value that does not fit is an error only when a step uses it.")
+        .injected_as("LAZY_CONVERSION");
+    o("newline_possible", bare_breaks_, "New line possible in fields",
+      "A line that lacks fields goes on in the next. Enclosed line breaks always work.")
+        .injected_as("NEWLINE_POSSIBLE");
+    o("parallel", shared_, "Running in parallel", "The step's copies read each file once between them.")
+        .injected_as("PARALLEL");
+    o("add_filename_result", adds_to_result_, "Add file name to result", "Hand the files to the job.")
+        .injected_as("ADD_FILENAME_RESULT");
+    o("encoding", encoding_, "File encoding", "Empty for UTF-8 or -Dfile.encoding.")
+        .variables()
+        .injected_as("ENCODING");
     o.list("fields/field", fields_, "Fields", "The columns to read.");
     o.ignore("buffer_size", "Samovar sizes its own buffers.");
     o.ignore("format", "Every kind of line end is read.");
@@ -82,7 +96,7 @@ class CsvInput : public Step {
       fields.push_back(spec.field);
     }
     if (adds_name_ && !name_field_.empty()) fields.push_back({.name = name_field_, .type = Type::String});
-    if (!number_field_.empty()) fields.push_back({.name = number_field_, .type = Type::Integer, .length = 10});
+    if (!number_field_.empty()) fields.push_back(new_field(number_field_, Type::Integer, 10));
     for (Field& field : fields) field.origin = context().name();
     return Schema().plus(fields);
   }
@@ -103,7 +117,8 @@ class CsvInput : public Step {
     // One copy already uses every core.
     if (!hops.input().connected() && (!shared_ || context().copy() == 0)) names.push_back(name_);
     for (const std::string& name : names) {
-      if (!shared_ || context().shared<Readers>(context().name()).claim(name, context().copy())) co_await read(name, hops);
+      if (!shared_ || context().shared<Readers>(context().name()).claim(name, context().copy()))
+        co_await read(name, hops);
     }
     co_await hops.settled();
   }
@@ -116,8 +131,9 @@ class CsvInput : public Step {
     const auto parser = std::make_shared<const TextParser>(format);
     const auto rows_in_file = std::make_shared<std::int64_t>(0);
     while (auto chunk = reader.next_chunk(format.dialect)) {
-      hops.parallel([parser, chunk = std::move(*chunk)]() mutable { return parser->parse(std::move(chunk)); },
-                    [this, &hops, name, rows_in_file](ParsedText parsed) { put(std::move(parsed), name, *rows_in_file, hops); });
+      hops.parallel(
+          [parser, chunk = std::move(*chunk)]() mutable { return parser->parse(std::move(chunk)); },
+          [this, &hops, name, rows_in_file](ParsedText parsed) { put(std::move(parsed), name, *rows_in_file, hops); });
       co_await hops.room();
     }
   }
@@ -139,13 +155,15 @@ class CsvInput : public Step {
     } else {
       for (std::size_t i = 0; i < width; ++i) format.columns.emplace_back(i);
     }
+    skip_unused(format, out_, 0, context());
     if (bare_breaks_.value_or(!shared_)) format.dialect.least_cells = width;
     return format;
   }
 
   void put(ParsedText parsed, const std::string& name, std::int64_t& rows_in_file, Hops& hops) {
     const std::size_t rows = parsed.lines.size();
-    if (adds_name_ && !name_field_.empty()) parsed.columns.push_back(Column::repeat(Type::String, Value::text(name), rows));
+    if (adds_name_ && !name_field_.empty())
+      parsed.columns.push_back(Column::repeat(Type::String, Value::text(name), rows));
     if (!number_field_.empty()) {
       ColumnBuilder numbers(Type::Integer, rows);
       for (std::size_t row = 0; row < rows; ++row) numbers.add_integer(++rows_in_file);

@@ -4,12 +4,18 @@
 #include <cstring>
 
 #include "formats/text/byte_set.h"
+#include "steps/field_format.h"
 #include "value/java_number.h"
 #include "value/settings.h"
 #include "value/text.h"
 
 namespace samovar {
 namespace {
+
+constexpr FormatWords kFileKeys{"OUTPUT_TYPE",    "OUTPUT_FORMAT", "OUTPUT_LENGTH",   "OUTPUT_PRECISION",
+                                "OUTPUT_DECIMAL", "OUTPUT_GROUP",  "OUTPUT_CURRENCY", "OUTPUT_TRIM"};
+constexpr FormatWords kConcatenationKeys{"CONCAT_TYPE",    "CONCAT_FORMAT", "CONCAT_LENGTH",   "CONCAT_PRECISION",
+                                         "CONCAT_DECIMAL", "CONCAT_GROUP",  "CONCAT_CURRENCY", "CONCAT_TRIM"};
 
 /// Kettle's test of whether a lazily read value is in the format asked for.
 bool has_same_format(const Field& source, const Field& wanted) {
@@ -75,27 +81,30 @@ void RowFormatOptions::declare(Declaration& o) {
       .injected_as("DISABLE_ENCLOSURE_FIX");
   o("header", header, "Header", "Start with a line of field names.").injected_as("HEADER");
   o("footer", footer, "Footer", "End with a line of field names.").injected_as("FOOTER");
-  o("endedLine", ending, "Ending line", "Text to put last, with no line end.").variables().injected_as("ADD_ENDING_LINE");
+  o("endedLine", ending, "Ending line", "Text to put last, with no line end.")
+      .variables()
+      .injected_as("ADD_ENDING_LINE");
   o("file/pad", padded, "Right pad fields", "Turns off forced enclosures. Strings with a length are always padded.")
       .injected_as("RIGHT_PAD_FIELDS");
   o("file/fast_dump", fast, "Fast data dump", "Ignore masks and lengths, and write values as Java prints them.")
       .injected_as("FAST_DATA_DUMP");
-  o("file/splitevery", split_every, "Split every", "The lines in each file, header and footer included; 0 for one file.")
+  o("file/splitevery", split_every, "Split every",
+    "The lines in each file, header and footer included; 0 for one file.")
       .injected_as("SPLIT_EVERY");
   const auto item = [file = use == Use::File](Declaration& o, Item& item) {
     Field& field = item.field;
-    o("name", field.name, "Name", "The field to write.").names(Role::Field).injected_as(file ? "OUTPUT_FIELDNAME" : "CONCAT_FIELDNAME");
-    o("type", field.type, "Type", "For information: the incoming type decides.").injected_as(file ? "OUTPUT_TYPE" : "CONCAT_TYPE");
-    o("format", field.mask, "Format", "A mask in place of the field's own.").injected_as(file ? "OUTPUT_FORMAT" : "CONCAT_FORMAT");
-    o("length", field.length, "Length", "A String is padded or cut to it.").injected_as(file ? "OUTPUT_LENGTH" : "CONCAT_LENGTH");
-    o("precision", field.precision, "Precision", "The decimals of a number with no mask.").injected_as(file ? "OUTPUT_PRECISION" : "CONCAT_PRECISION");
-    o("currency", field.currency_symbol, "Currency", "The currency symbol.").injected_as(file ? "OUTPUT_CURRENCY" : "CONCAT_CURRENCY");
-    o("decimal", field.decimal_symbol, "Decimal", "The decimal symbol.").injected_as(file ? "OUTPUT_DECIMAL" : "CONCAT_DECIMAL");
-    o("group", field.grouping_symbol, "Group", "The grouping symbol.").injected_as(file ? "OUTPUT_GROUP" : "CONCAT_GROUP");
-    o("trim_type", field.trim, "Trim type", "The spaces to remove from a String.").injected_as(file ? "OUTPUT_TRIM" : "CONCAT_TRIM");
+    o("name", field.name, "Name", "The field to write.")
+        .names(Role::Field)
+        .injected_as(file ? "OUTPUT_FIELDNAME" : "CONCAT_FIELDNAME");
+    declare_format(o, field, kFormatTags, file ? kFileKeys : kConcatenationKeys);
     o("nullif", item.null_text, "Null", "The text for NULL.").injected_as(file ? "OUTPUT_NULL" : "CONCAT_NULL");
   };
   o.list("fields/field", items, item, "Fields", "The fields to write; with none, all of them.");
+}
+
+FieldUse RowFormatOptions::needs(FieldUse following) const {
+  for (const Item& item : items) following.add(item.field.name);
+  return items.empty() ? FieldUse::all() : following;
 }
 
 RowFormat::RowFormat(const RowFormatOptions& options, const Schema& in, std::string_view line_end)

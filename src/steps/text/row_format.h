@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/field_use.h"
 #include "model/option.h"
 #include "value/batch.h"
 #include "value/convert.h"
@@ -23,6 +24,7 @@ struct RowFormatOptions {
 
   explicit RowFormatOptions(Use use) : use(use) {}
   void declare(Declaration& o);
+  FieldUse needs(FieldUse following) const;
 
   Use use;
   std::string separator, enclosure;

@@ -2,7 +2,6 @@
 #include <memory>
 #include <optional>
 
-
 #include "base/ascii.h"
 #include "engine/step.h"
 #include "formats/text/line_layout.h"
@@ -31,7 +30,8 @@ class TextFileInput : public Step {
   void start() override {
     if (options_.fixed_width()) {
       for (const InputField& spec : options_.fields) {
-        if (spec.position < 0 || spec.field.length < 0) throw Error("a position and a length are needed").in_field(spec.field.name);
+        if (spec.position < 0 || spec.field.length < 0)
+          throw Error("a position and a length are needed").in_field(spec.field.name);
       }
     } else if (options_.separator.empty()) {
       throw Error("no separator is set");
@@ -66,8 +66,8 @@ class TextFileInput : public Step {
     std::shared_ptr<Source> source;
     try {
       if (options_.adds_to_result) context().add_result_file(file.path);
-      reader.emplace(ByteSource::open(context().files(), file.path, options_.compression_used(), context().log()), file.path,
-                     options_.encoding);
+      reader.emplace(ByteSource::open(context().files(), file.path, options_.compression_used(), context().log()),
+                     file.path, options_.encoding);
       lines.emplace(*reader, dialect_, layout_);
       source = std::make_shared<Source>(file, TextParser(format_of(*reader, *lines)));
     } catch (const Error& error) {
@@ -94,6 +94,7 @@ class TextFileInput : public Step {
                       .fields = options_.text_fields(),
                       .blanks_are_empty = true};
     for (std::size_t i = 0; i < format.fields.size(); ++i) format.columns.emplace_back(i);
+    skip_unused(format, out_, options_.passes_fields() ? files_[0].row.schema().size() : 0, context());
     const TextRecord* first_row = lines.peek();
     const TextRecord* first = lines.header().empty() ? first_row : lines.header().data();
     if (first != nullptr && first->ends_with_single_byte && ascii::equal_ignoring_case(options_.line_ends, "DOS")) {
@@ -104,14 +105,16 @@ class TextFileInput : public Step {
 
     std::vector<std::string> header;
     for (const TextRecord& line : lines.header()) {
-      if (auto cells = cells_of(line.text, dialect_, format.file, line.line); cells.size() >= header.size()) header = std::move(cells);
+      if (auto cells = cells_of(line.text, dialect_, format.file, line.line); cells.size() >= header.size())
+        header = std::move(cells);
     }
     const auto row = cells_of(first_row->text, dialect_, format.file, first_row->line);
     if (row.size() == 1) check_separator(format, header);
     if (names_fields(row) && !names_fields(header)) {
-      throw Error("{}, line {}: the first row holds the names of the fields, so a title comes before the header. Kettle "
-                  "would have read the names as data. Raise the number of header lines",
-                  format.file, first_row->line);
+      throw Error(
+          "{}, line {}: the first row holds the names of the fields, so a title comes before the header. Kettle "
+          "would have read the names as data. Raise the number of header lines",
+          format.file, first_row->line);
     }
     if (!options_.ignores_errors) format.allowed_width = std::max(header.size(), format.fields.size());
     return format;
@@ -163,7 +166,9 @@ class TextFileInput : public Step {
       const bool repeats = i < options_.fields.size() && options_.fields[i].repeats;
       columns.push_back(repeats ? filled_down(values, last_values_[i]) : values);
     }
-    const auto add_constant = [&](const Value& value) { columns.push_back(Column::repeat(value.type(), value, kept.size())); };
+    const auto add_constant = [&](const Value& value) {
+      columns.push_back(Column::repeat(value.type(), value, kept.size()));
+    };
     if (options_.adds_name) add_constant(Value::text(source.file.path));
     if (options_.adds_number) {
       ColumnBuilder numbers(Type::Integer, kept.size());

@@ -4,20 +4,25 @@
 
 #include "base/ascii.h"
 #include "formats/encoding.h"
+#include "value/default_mask.h"
 
 namespace samovar {
 namespace {
 
 void declare_filter(Declaration& o, LineFilter& filter) {
   o("filter_string", filter.text, "Filter string", "The text to look for.").injected_as("FILTER_STRING");
-  o("filter_position", filter.position, "Filter position", "Where it must start, from 0; empty for anywhere.").injected_as("FILTER_POSITION");
-  o("filter_is_last_line", filter.stops, "Stop on filter", "Read no further in the file.").injected_as("FILTER_LAST_LINE");
-  o("filter_is_positive", filter.keeps, "Positive match", "Keep only the lines that match.").injected_as("FILTER_POSITIVE");
+  o("filter_position", filter.position, "Filter position", "Where it must start, from 0; empty for anywhere.")
+      .injected_as("FILTER_POSITION");
+  o("filter_is_last_line", filter.stops, "Stop on filter", "Read no further in the file.")
+      .injected_as("FILTER_LAST_LINE");
+  o("filter_is_positive", filter.keeps, "Positive match", "Keep only the lines that match.")
+      .injected_as("FILTER_POSITIVE");
 }
 
 void declare_field(Declaration& o, InputField& spec) {
   spec.declare(o);
-  o("position", spec.position, "Position", "Where it starts in a fixed-width line, from 0.").injected_as("FIELD_POSITION");
+  o("position", spec.position, "Position", "Where it starts in a fixed-width line, from 0.")
+      .injected_as("FIELD_POSITION");
   o("nullif", spec.null_if, "Null if", "A text that means NULL, in any case.").injected_as("FIELD_NULL_STRING");
   o("ifnull", spec.if_null, "Default", "The text to read in place of NULL.").injected_as("FIELD_IF_NULL");
   o("repeat", spec.repeats, "Repeat", "NULL takes the value of the row above.").injected_as("FIELD_REPEAT");
@@ -28,34 +33,45 @@ void declare_field(Declaration& o, InputField& spec) {
 void TextFileInputOptions::declare(Declaration& o) {
   list.declare(o);
   from_field.declare(o);
-  o("passing_through_fields", passes_through, "Pass through fields", "Keep the fields of the row that named the file.").injected_as("PASS_THROUGH_FIELDS");
-  o("add_to_result_filenames", adds_to_result, "Add file names to result", "Hand the files to the job.").injected_as("ADD_FILES_TO_RESULT");
+  o("passing_through_fields", passes_through, "Pass through fields", "Keep the fields of the row that named the file.")
+      .injected_as("PASS_THROUGH_FIELDS");
+  o("add_to_result_filenames", adds_to_result, "Add file names to result", "Hand the files to the job.")
+      .injected_as("ADD_FILES_TO_RESULT");
   declare_content(o);
   declare_lines(o);
   o.list("fields/field", fields, declare_field, "Fields", "The columns to read, in the file's order.");
   o("include", adds_name, "Include file name", "Add a field with the file's path.").injected_as("INCLUDE_FILENAME");
   o("include_field", name_field, "File name field", "That field.").injected_as("FILENAME_FIELD");
-  o("rownum", adds_number, "Include row number", "Add a field that counts rows from 1.").injected_as("INCLUDE_ROW_NUMBER");
+  o("rownum", adds_number, "Include row number", "Add a field that counts rows from 1.")
+      .injected_as("INCLUDE_ROW_NUMBER");
   o("rownum_field", number_field, "Row number field", "That field.").injected_as("ROW_NUMBER_FIELD");
-  o("rownumByFile", numbers_by_file, "Row number by file", "Start again in each file.").injected_as("ROW_NUMBER_BY_FILE");
+  o("rownumByFile", numbers_by_file, "Row number by file", "Start again in each file.")
+      .injected_as("ROW_NUMBER_BY_FILE");
   facts.declare(o);
   declare_errors(o);
 }
 
 void TextFileInputOptions::declare_content(Declaration& o) {
-  o.choice("file/type", is_fixed, {{"CSV", false}, {"Fixed", true}}, "File type", "Delimited, or of fixed width.").injected_as("FILE_TYPE");
+  o.choice("file/type", is_fixed, {{"CSV", false}, {"Fixed", true}}, "File type", "Delimited, or of fixed width.")
+      .injected_as("FILE_TYPE");
   o("separator", separator, "Separator", "Comes between the fields.").variables().injected_as("SEPARATOR");
   o("enclosure", enclosure, "Enclosure", "May surround a field.").variables().injected_as("ENCLOSURE");
-  o("escapechar", escape, "Escape", "Makes the next separator or enclosure ordinary.").variables().injected_as("ESCAPE_CHAR");
+  o("escapechar", escape, "Escape", "Makes the next separator or enclosure ordinary.")
+      .variables()
+      .injected_as("ESCAPE_CHAR");
   o.ignore("enclosure_breaks", "Kettle allows line breaks in enclosures either way.");
   o.choice("length", unit, {{"Characters", TextFormat::Unit::Characters}, {"Bytes", TextFormat::Unit::Bytes}}, "Length",
-           "What fixed positions and lengths count.").injected_as("LENGTH");
-  o.choice("file/compression", compression, kCompressions, "Compression", "Of a zip archive, the first file is read.").injected_as("COMPRESSION_TYPE");
+           "What fixed positions and lengths count.")
+      .injected_as("LENGTH");
+  o.choice("file/compression", compression, kCompressions, "Compression", "Of a zip archive, the first file is read.")
+      .injected_as("COMPRESSION_TYPE");
   o("file/zipped", zipped, "Zipped", "Kettle 2's way to ask for Zip.");
   o("format", line_ends, "Format", "DOS demands CR LF; Unix and mixed take any line end.").injected_as("FILE_FORMAT");
   o("encoding", encoding, "Encoding", "Empty for UTF-8 or -Dfile.encoding.").variables().injected_as("ENCODING");
-  o("date_format_lenient", lenient_dates, "Be lenient when parsing dates", "Unless N, 30 February is a day in March.").injected_as("DATE_FORMAT_LENIENT");
-  o("date_format_locale", locale, "Date format locale", "The language of month and day names.").injected_as("DATE_FORMAT_LOCALE");
+  o("date_format_lenient", lenient_dates, "Be lenient when parsing dates", "Unless N, 30 February is a day in March.")
+      .injected_as("DATE_FORMAT_LENIENT");
+  o("date_format_locale", locale, "Date format locale", "The language of month and day names.")
+      .injected_as("DATE_FORMAT_LOCALE");
 }
 
 void TextFileInputOptions::declare_lines(Declaration& o) {
@@ -67,7 +83,8 @@ void TextFileInputOptions::declare_lines(Declaration& o) {
   o("nr_wraps", wraps, "Number of times wrapped", "The lines after a row's first.").injected_as("NR_WRAPS");
   o("layout_paged", is_paged, "Paged layout", "Every page has the header and footer.").injected_as("HAS_PAGED_LAYOUT");
   o("nr_lines_per_page", page_lines, "Lines per page", "The rows on a page.").injected_as("NR_LINES_PER_PAGE");
-  o("nr_lines_doc_header", title_lines, "Document header lines", "The lines before the first page.").injected_as("NR_DOC_HEADER_LINES");
+  o("nr_lines_doc_header", title_lines, "Document header lines", "The lines before the first page.")
+      .injected_as("NR_DOC_HEADER_LINES");
   o("noempty", skips_empty_lines, "No empty rows", "Skip empty lines.").injected_as("NO_EMPTY_LINES");
   o("limit", limit, "Limit", "Stop after so many lines, header included; 0 for none.").injected_as("ROW_LIMIT");
   o.list("filters/filter", filters, declare_filter, "Filters", "Texts that make a line be skipped or kept.");
@@ -77,14 +94,26 @@ void TextFileInputOptions::declare_lines(Declaration& o) {
 }
 
 void TextFileInputOptions::declare_errors(Declaration& o) {
-  o("error_ignored", ignores_errors, "Ignore errors", "A value that does not fit becomes NULL, and missing files are passed over.").injected_as("IGNORE_ERRORS");
-  o("error_line_skipped", skips_bad_lines, "Skip error lines", "Leave out the rows of such values.").injected_as("ERROR_LINES_SKIPPED");
-  o("error_count_field", error_count_field, "Error count field", "Gets the number of bad values.").injected_as("ERROR_COUNT_FIELD");
-  o("error_fields_field", error_names_field, "Error fields field", "Gets their fields' names, with tabs between.").injected_as("ERROR_FIELDS_FIELD");
-  o("error_text_field", error_text_field, "Error text field", "Gets a line of description for each.").injected_as("ERROR_TEXT_FIELD");
-  o("skip_bad_files", skips_bad_files, "Skip error files", "Pass over a file that cannot be opened.").injected_as("SKIP_BAD_FILES");
-  o("file_error_field", bad_file_field, "Error file field", "Gets its name, on the error hop.").variables().injected_as("FILE_ERROR_FIELD");
-  o("file_error_message_field", bad_file_message_field, "File error message field", "Gets the reason, on the error hop.").variables().injected_as("FILE_ERROR_MESSAGE_FIELD");
+  o("error_ignored", ignores_errors, "Ignore errors",
+    "A value that does not fit becomes NULL, and missing files are passed over.")
+      .injected_as("IGNORE_ERRORS");
+  o("error_line_skipped", skips_bad_lines, "Skip error lines", "Leave out the rows of such values.")
+      .injected_as("ERROR_LINES_SKIPPED");
+  o("error_count_field", error_count_field, "Error count field", "Gets the number of bad values.")
+      .injected_as("ERROR_COUNT_FIELD");
+  o("error_fields_field", error_names_field, "Error fields field", "Gets their fields' names, with tabs between.")
+      .injected_as("ERROR_FIELDS_FIELD");
+  o("error_text_field", error_text_field, "Error text field", "Gets a line of description for each.")
+      .injected_as("ERROR_TEXT_FIELD");
+  o("skip_bad_files", skips_bad_files, "Skip error files", "Pass over a file that cannot be opened.")
+      .injected_as("SKIP_BAD_FILES");
+  o("file_error_field", bad_file_field, "Error file field", "Gets its name, on the error hop.")
+      .variables()
+      .injected_as("FILE_ERROR_FIELD");
+  o("file_error_message_field", bad_file_message_field, "File error message field",
+    "Gets the reason, on the error hop.")
+      .variables()
+      .injected_as("FILE_ERROR_MESSAGE_FIELD");
   error_files.declare(o);
 }
 
@@ -130,7 +159,7 @@ Schema TextFileInputOptions::fields_after(const Schema& passed, const std::strin
   std::vector<Field> added;
   for (const TextField& spec : text_fields()) added.push_back(spec.field);
   const auto add = [&](bool wanted, const std::string& name, Type type, int length) {
-    if (wanted) added.push_back({.name = name, .type = type, .length = length, .precision = type == Type::Integer ? 0 : -1});
+    if (wanted) added.push_back(new_field(name, type, length, type == Type::Integer ? 0 : -1));
   };
   add(ignores_errors && !error_count_field.empty(), error_count_field, Type::Integer, 10);
   add(ignores_errors && !error_names_field.empty(), error_names_field, Type::String, -1);

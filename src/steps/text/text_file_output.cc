@@ -16,27 +16,42 @@ class TextFileOutput : public Step {
   void declare(Declaration& o) override {
     o("file/name", name_, "File name", "Without the extension.").names(Role::Path).injected_as("FILENAME");
     o("file/extention", extension_, "Extension", "Follows the name and a dot.").variables().injected_as("EXTENSION");
-    o("fileNameInField", names_from_field_, "Accept file name from field", "Each row names its file.").injected_as("FILENAME_IN_FIELD");
-    o("fileNameField", name_field_, "File name field", "Holds the name, without the extension.").injected_as("FILENAME_FIELD");
-    o("create_parent_folder", creates_folder_, "Create parent folder", "Create the file's folder if it is missing.").injected_as("CREATE_PARENT_FOLDER");
-    o("file/do_not_open_new_file_init", opens_late_, "Do not create file at start", "Create no file unless a row comes.").injected_as("DO_NOT_CREATE_FILE_AT_STARTUP");
-    o("file/append", appends_, "Append", "Add to the file. It gets a header only if its first row creates it.").injected_as("APPEND");
-    o("file/split", adds_copy_, "Include step number", "Add _ and the number of the step's copy to the name.").injected_as("INC_STEPNR_IN_FILENAME");
-    o("file/haspartno", adds_partition_, "Include partition number", "Add _null to the name, as Kettle does outside a partition.").injected_as("INC_PARTNR_IN_FILENAME");
+    o("fileNameInField", names_from_field_, "Accept file name from field", "Each row names its file.")
+        .injected_as("FILENAME_IN_FIELD");
+    o("fileNameField", name_field_, "File name field", "Holds the name, without the extension.")
+        .injected_as("FILENAME_FIELD");
+    o("create_parent_folder", creates_folder_, "Create parent folder", "Create the file's folder if it is missing.")
+        .injected_as("CREATE_PARENT_FOLDER");
+    o("file/do_not_open_new_file_init", opens_late_, "Do not create file at start",
+      "Create no file unless a row comes.")
+        .injected_as("DO_NOT_CREATE_FILE_AT_STARTUP");
+    o("file/append", appends_, "Append", "Add to the file. It gets a header only if its first row creates it.")
+        .injected_as("APPEND");
+    o("file/split", adds_copy_, "Include step number", "Add _ and the number of the step's copy to the name.")
+        .injected_as("INC_STEPNR_IN_FILENAME");
+    o("file/haspartno", adds_partition_, "Include partition number",
+      "Add _null to the name, as Kettle does outside a partition.")
+        .injected_as("INC_PARTNR_IN_FILENAME");
     o("file/add_date", adds_date_, "Include date", "Add _yyyyMMdd to the name.").injected_as("INC_DATE_IN_FILENAME");
     o("file/add_time", adds_time_, "Include time", "Add _HHmmss to the name.").injected_as("INC_TIME_IN_FILENAME");
-    o("file/SpecifyFormat", has_time_mask_, "Specify date time format", "Add the time under a mask instead.").injected_as("SPECIFY_DATE_FORMAT");
+    o("file/SpecifyFormat", has_time_mask_, "Specify date time format", "Add the time under a mask instead.")
+        .injected_as("SPECIFY_DATE_FORMAT");
     o("file/date_time_format", time_mask_, "Date time format", "That mask.").injected_as("DATE_FORMAT");
-    o("file/add_to_result_filenames", adds_to_result_, "Add file names to result", "Hand the files to the job.").injected_as("ADD_TO_RESULT");
+    o("file/add_to_result_filenames", adds_to_result_, "Add file names to result", "Hand the files to the job.")
+        .injected_as("ADD_TO_RESULT");
     o("format", line_ends_, "Format", "The line end: DOS, UNIX, CR or None.").injected_as("FORMAT");
-    o.choice("compression", compression_, kCompressions, "Compression", "GZip adds .gz to the name; Zip makes NAME.zip.").injected_as("COMPRESSION");
+    o.choice("compression", compression_, kCompressions, "Compression",
+             "GZip adds .gz to the name; Zip makes NAME.zip.")
+        .injected_as("COMPRESSION");
     o("file/zipped", zipped_, "Zipped", "Kettle 2's way to ask for Zip.");
     o("encoding", encoding_, "Encoding", "Empty for UTF-8 or -Dfile.encoding.").variables().injected_as("ENCODING");
     options_.declare(o);
-    o.refuse("file/is_command", "N", "Run this as a command", "Write to a file, and run the command in a Shell job entry.");
+    o.refuse("file/is_command", "N", "Run this as a command",
+             "Write to a file, and run the command in a Shell job entry.");
     o.refuse("file/servlet_output", "N", "Pass output to servlet", "Write to a file or to /dev/stdout.");
   }
 
+  FieldUse needs(const FieldUse& following) const override { return options_.needs(following).add(name_field_); }
   Effect effect() const override { return Effect::Undoable; }
 
   void start() override {
@@ -129,12 +144,15 @@ class TextFileOutput : public Step {
     }
     FileStage& stage = context().files();
     const FileStatus before = appends_ ? stage.status(path) : FileStatus();
-    if (before.exists() && compression_ == Compression::Zip) throw Error("cannot append to the zip file {}", path.string());
+    if (before.exists() && compression_ == Compression::Zip)
+      throw Error("cannot append to the zip file {}", path.string());
     if (creates_folder_) stage.create_folder(path.parent_path());
-    auto sink = ByteSink::open(appends_ ? stage.append(path) : stage.create(path), compression_, local_path(plain).filename());
+    auto sink =
+        ByteSink::open(appends_ ? stage.append(path) : stage.create(path), compression_, local_path(plain).filename());
     file_ = &files_.try_emplace(path, std::move(sink), encoding_, before.size == 0).first->second;
     if (adds_to_result_) context().add_result_file(path);
-    const bool never_heads = appends_ && context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER");
+    const bool never_heads =
+        appends_ && context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER");
     if (format_ && options_.header && !before.exists() && !never_heads) write(format_->header(), 1);
   }
 
@@ -142,7 +160,8 @@ class TextFileOutput : public Step {
     for (auto& [path, file] : files_) {
       file.close();
       if (file.replaced() == 0) continue;
-      context().log()(LogLevel::Minimal, "{} has '?' for {} characters that {} lacks; set the encoding to UTF-8 to keep them",
+      context().log()(LogLevel::Minimal,
+                      "{} has '?' for {} characters that {} lacks; set the encoding to UTF-8 to keep them",
                       path.string(), file.replaced(), file.encoding().name());
       context().tally("characters written as ?", file.replaced());
     }
