@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "cli/kettle_command.h"
+#include "cli/repository_flags.h"
 #include "engine/transformation_run.h"
 
 namespace samovar {
@@ -29,16 +30,24 @@ void log_rates(const TransformationRun& run, std::int64_t seconds) {
 }
 
 int run_transformation(const KettleFlags& flags, Scope& root) {
-  if (flags.value("file").empty()) {
-    root.log.write(LogLevel::Error, "there is no transformation to run; name one with -file");
-    return exit_code::kNothingRun;
-  }
+  if (flags.is_on("exprep")) throw Error("-exprep is not supported. Export the repository with Kettle's own pan");
+  std::optional<RepositoryFlags> repository;
   std::shared_ptr<const Transformation> transformation;
   try {
-    transformation = Transformation::load(file_flag(flags));
+    repository.emplace(flags, root);
+    if (const auto code = repository->print_listing("listtrans", Repository::Holds::Transformations)) return *code;
+    if (const auto path = repository->path_of("trans")) {
+      transformation = root.repository->transformation(*path);
+    } else if (!flags.value("file").empty()) {
+      transformation = Transformation::load(file_flag(flags));
+    }
   } catch (const Error& error) {
     root.log.write(LogLevel::Error, error.describe());
     return exit_code::kErrors;
+  }
+  if (!transformation) {
+    root.log.write(LogLevel::Error, "there is no transformation to run; name one with -file, or with -rep and -trans");
+    return exit_code::kNothingRun;
   }
   if (flags.is_on("listparam")) {
     print_parameters(*transformation, flags);

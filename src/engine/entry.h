@@ -88,6 +88,7 @@ struct EntryType {
   std::string_view help;
   bool evaluates = true;      ///< False if only unconditional hops lead on from it.
   bool keeps_errors = false;  ///< It sees the previous entry's error count, which is otherwise reset.
+  bool aborts = false;        ///< It always ends its job in failure.
   std::unique_ptr<Entry> (*make)() = nullptr;
 };
 

@@ -61,6 +61,8 @@ class JobRun {
   JobWalk& walk() { return *walk_; }
 
  private:
+  class Stages;
+
   std::shared_ptr<const Job> job_;
   std::chrono::system_clock::time_point start_time_;
   std::unique_ptr<JobWalk> walk_;

@@ -4,6 +4,7 @@
 #include "formats/path.h"
 #include "model/document.h"
 #include "model/kettle_home.h"
+#include "model/repository.h"
 #include "model/xml.h"
 #include "value/calendar.h"
 #include "value/field.h"
@@ -20,8 +21,7 @@ void set_internal_variables(Variables& variables, std::string_view kind, const D
   variables.set(fmt::format("Internal.{}.Name", kind), document.name);
   variables.set(fmt::format("Internal.{}.Filename.Name", kind), document.file.filename().string());
   variables.set(fmt::format("Internal.{}.Filename.Directory", kind), folder);
-  variables.set(fmt::format("Internal.{}.Repository.Directory", kind),
-                document.directory.empty() ? "/" : document.directory);
+  variables.set(fmt::format("Internal.{}.Repository.Directory", kind), folder);
   variables.set("Internal.Entry.Current.Directory", in_repository && folder == "/" ? "" : folder);
 }
 
@@ -47,6 +47,12 @@ Scope::Scope(Scope& parent, Kind kind, const Document& document)
   set_internal_variables(variables, kind == Kind::Job ? "Job" : "Transformation", document);
 }
 
+void Scope::adopt_variables(const Variables& inherited) {
+  if (inherited.all() == parent->variables.all()) return;
+  variables = inherited;
+  set_internal_variables(variables, kind == Kind::Job ? "Job" : "Transformation", *document);
+}
+
 void Scope::activate_parameters(const std::map<std::string, std::string>& given) {
   for (const Parameter& parameter : document->parameters) {
     const auto found = given.find(parameter.name);
@@ -64,6 +70,8 @@ std::vector<Connection> Scope::connections() const {
     const auto file = local_path(variables.substitute(own_file));
     all = exists(file) ? read_shared_connections(file) : std::vector<Connection>();
   }
+  if (repository != nullptr)
+    all.insert(all.begin(), repository->connections().begin(), repository->connections().end());
   all.insert(all.end(), document->connections.begin(), document->connections.end());
   return all;
 }

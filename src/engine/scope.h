@@ -29,13 +29,17 @@ struct Scope {
   /// Starts with a copy of all that `parent` holds, and with `document`'s Internal variables.
   Scope(Scope& parent, Kind kind, const Document& document);
 
+  /// Takes `inherited` in place of the variables that it copied from its parent.
+  void adopt_variables(const Variables& inherited);
   /// Sets each declared parameter's variable: to the given value, or if that is absent or empty the default.
   void activate_parameters(const std::map<std::string, std::string>& given);
-  /// The connection of that name, from shared.xml or else the document, resolved with `with`.
+  /// The connection of that name, from the repository, shared.xml or else the document, resolved with `with`.
   Connection connection(std::string_view name, const Variables& with) const;
   /// All that connection() can find, unresolved, in the order in which it looks.
   std::vector<Connection> connections() const;
 
+  /// The root.
+  Scope& process() { return parent == nullptr ? *this : parent->process(); }
   /// Where journals, locks and checkpoints are kept: SAMOVAR_STATE, or else a folder in .kettle. It may not exist yet.
   std::filesystem::path state_folder() const;
 
@@ -55,6 +59,7 @@ struct Scope {
 
   // A child does not inherit these.
   JobRun* job = nullptr;
+  std::int64_t entry_number = 0;                     ///< Of the entry that runs a transformation, or of a job's Start.
   std::int64_t batch_id = -1, passed_batch_id = -1;  ///< From its own log table, and from its parent job's.
   std::int64_t range_start = 0, range_end = 0;       ///< The date range of incremental loads, as instants.
 };

@@ -1,0 +1,131 @@
+#include "engine/checkpoint.h"
+
+#include <fcntl.h>
+
+#include <cstring>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/error.h"
+#include "engine/scope.h"
+#include "model/document.h"
+
+namespace samovar {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The file is this line and then records, each a header and its scrambled bytes. Change the number with the layout of
+// records, which includes Column::encode().
+constexpr std::string_view kFormat = "samovar checkpoint 1\n";
+struct RecordHeader {
+  std::uint64_t bytes, hash;
+};
+
+/// Its own inverse. Any variable or row may be a password, and this keeps it from the eye and from grep, as Kettle's
+/// "Encrypted" does. It is the file's mode that keeps it from other users.
+void scramble(std::span<char> bytes, std::uint64_t seed) {
+  for (std::uint64_t at = 0; at < bytes.size(); at += 8) {
+    const std::size_t size = std::min<std::size_t>(8, bytes.size() - at);
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[at], size);
+    seed = seed * 6364136223846793005U + 1442695040888963407U;
+    word ^= seed ^ (seed >> 32);
+    std::memcpy(&bytes[at], &word, size);
+  }
+}
+
+/// Up to the first record that a crash has torn.
+std::vector<std::string_view> unscrambled_records(std::span<char> bytes) {
+  std::vector<std::string_view> records;
+  for (RecordHeader header{}; bytes.size() >= sizeof header; bytes = bytes.subspan(sizeof header + header.bytes)) {
+    std::memcpy(&header, bytes.data(), sizeof header);
+    if (header.bytes > bytes.size() - sizeof header) break;
+    const std::span<char> record = bytes.subspan(sizeof header, header.bytes);
+    scramble(record, header.hash);
+    if (XXH3_64bits(record.data(), record.size()) != header.hash) break;
+    records.emplace_back(record.data(), record.size());
+  }
+  return records;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(fs::path file, const Scope& job)
+    : path_(std::move(file)), job_(job), codec_(job.parent->variables) {}
+
+void Checkpoint::load(const std::map<std::string, std::string>& parameters) {
+  std::string text = read_file(path_);
+  if (!text.starts_with(kFormat)) {
+    throw Error("the checkpoint {} is from another version of Samovar, so the job cannot be resumed", path_.string());
+  }
+  Variables::Map replaced;
+  for (const Parameter& parameter : job_.document->parameters) {
+    const auto given = parameters.find(parameter.name);
+    if (given == parameters.end()) continue;
+    replaced[parameter.name] = given->second.empty() ? parameter.default_value : given->second;
+  }
+  if (!codec_.decode(unscrambled_records(std::span(text).subspan(kFormat.size())), replaced, position)) {
+    throw Error("the checkpoint {} is damaged, so the job cannot be resumed", path_.string());
+  }
+  for (const auto& [name, value] : parameters) position.parameters[name] = value;
+}
+
+void Checkpoint::update(const std::function<void()>& change) {
+  constexpr std::uint64_t kSlack = 4 << 20;
+  // Syncing takes milliseconds, which only work that took far longer can afford.
+  constexpr std::chrono::seconds kWorthSyncing(1);
+  const std::scoped_lock lock(mutex_);
+  change();
+  position.process_variables = job_.parent->variables;
+  if (given_up_) return;
+  try {
+    !file_ || bytes_ > 2 * bytes_after_rewrite_ + kSlack ? rewrite() : append_position();
+    if (std::chrono::steady_clock::now() - last_update_ > kWorthSyncing) file_.sync();
+    last_update_ = std::chrono::steady_clock::now();
+  } catch (const Error& error) {
+    job_.log(LogLevel::Minimal, "This run cannot be resumed: {}", error.message());
+    remove();
+  }
+}
+
+void Checkpoint::append_position() {
+  codec_.encode(position, [this](std::string_view record) { append(record); });
+}
+
+void Checkpoint::append(std::string_view record) {
+  const RecordHeader header{record.size(), XXH3_64bits(record.data(), record.size())};
+  Buffer out;
+  out.append_raw(header);
+  out.append(record);
+  scramble({out.data() + sizeof header, record.size()}, header.hash);
+  file_.write(out.view());
+  bytes_ += out.size();
+}
+
+void Checkpoint::rewrite() {
+  const fs::path draft = fs::path(path_).concat(".new");
+  file_ = File(draft, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  file_.write(kFormat);
+  bytes_ = 0;
+  codec_.forget_written_rows();
+  append_position();
+  bytes_after_rewrite_ = bytes_;
+  if (std::rename(draft.c_str(), path_.c_str()) != 0) throw system_failure("cannot write the checkpoint");
+}
+
+bool Checkpoint::keep() {
+  if (file_) file_.sync();
+  return !given_up_;
+}
+
+void Checkpoint::remove() {
+  given_up_ = true;
+  file_ = File();
+  std::error_code already_gone;
+  fs::remove(path_, already_gone);
+  fs::remove(fs::path(path_).concat(".new"), already_gone);
+}
+
+}  // namespace samovar

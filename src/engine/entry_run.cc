@@ -1,0 +1,167 @@
+#include "engine/entry_run.h"
+
+#include <condition_variable>
+#include <limits>
+
+#include "db/transaction.h"
+#include "engine/job_walk.h"
+#include "engine/log_layout.h"
+#include "engine/observer.h"
+#include "model/option_reader.h"
+#include "value/calendar.h"
+
+namespace samovar {
+namespace {
+
+constexpr std::uint64_t kAllTurns = std::numeric_limits<std::uint64_t>::max();
+/// Kettle's log text grows with every entry of a loop.
+constexpr std::size_t kMostLogText = 64 << 10;
+
+/// Keeps the last lines.
+Log::Sink sink_into(std::shared_ptr<std::string> text) {
+  return [text = std::move(text)](const LogLine& line) {
+    if (text->size() > kMostLogText) text->erase(0, text->find('\n', text->size() - kMostLogText / 2) + 1);
+    *text += in_kettle_layout(line);
+  };
+}
+
+void put_in_front(std::string& log_text, const std::string& lines) {
+  if (lines.empty()) return;
+  if (log_text.size() > kMostLogText) log_text.resize(log_text.rfind('\n', kMostLogText / 2) + 1);
+  log_text.insert(0, lines);
+}
+
+}  // namespace
+
+std::unique_ptr<Entry> make_entry(const EntryDefinition& definition, const Variables& variables) {
+  const EntryType* type = find_entry_type(definition.type);
+  if (type == nullptr) throw Error("entries of type {} are not supported", shown(definition.type));
+  std::unique_ptr<Entry> entry = type->make();
+  Declaration options;
+  entry->declare(options);
+  read_options(options, definition.element, variables);
+  entry->check();
+  return entry;
+}
+
+EntryRun::EntryRun(JobWalk& walk, const Visit& visit, BranchPosition* at)
+    : job(walk.run),
+      definition(job.job().entries[visit.entry]),
+      number(visit.number),
+      variables(at != nullptr && at->entry_variables ? *at->entry_variables : job.scope.variables),
+      log(job.scope.log.about(definition.name)),
+      walk_(walk),
+      index_(visit.entry),
+      at_(at) {}
+
+Result EntryRun::execute(Result result) {
+  if (at_ != nullptr && at_->turns == kAllTurns) return at_->result;
+  Observer* observer = job.scope.observer;
+  if (observer != nullptr) observer->entry_started(job.scope, definition.name);
+  const auto lines = std::make_shared<std::string>();
+  log = log.with_sink(sink_into(lines));
+
+  const auto fail = [&](Error error) {
+    walk_.fail(std::move(error.in_entry(definition.name)), log);
+    walk_.spoil();
+    result.success = false;
+    result.errors = 1;
+  };
+  try {
+    run_and_commit(result);
+  } catch (const Error& error) {
+    fail(error);
+  } catch (const std::exception& error) {
+    fail(Error(std::string(error.what())));
+  }
+  work_.reset();
+
+  put_in_front(result.log_text, *lines);
+  walk_.record(index_, result);
+  if (observer != nullptr) observer->entry_finished(job.scope, definition.name, result);
+  return result;
+}
+
+void EntryRun::run_and_commit(Result& result) {
+  const std::unique_ptr<Entry> entry = make_entry(definition, variables);
+  const Effect effect = entry->effect();
+  if (effect == Effect::Irreversible && job.scope.dry_run) throw Error("this entry cannot be part of a dry run");
+  if (effect == Effect::Irreversible && job.scope.work != nullptr) {
+    log.write(LogLevel::Basic, "This entry is outside the transaction: it sees none of it, and cannot be undone.");
+  }
+  EntryContext context(*this);
+  entry->context_ = &context;
+  entry->run(result);
+  if (work_) work_->commit();
+  if (effect == Effect::Undoable && result.errors > 0) walk_.spoil();
+  if (effect != Effect::None && result.success && result.errors == 0) save_turns(kAllTurns, result);
+}
+
+void EntryRun::take_turns(Result& result, std::uint64_t count, const std::function<void(std::uint64_t)>& turn) {
+  std::uint64_t turns = at_ != nullptr ? at_->turns : 0;
+  if (turns > 0) result = at_->result;
+  while (turns < count && result.errors == 0) {
+    if (job.scope.stop.stop_requested()) throw Error("the job was stopped after {} of {} rows", turns, count);
+    turn(turns++);
+    if (result.errors == 0) save_turns(turns, result);
+  }
+  result.success = result.errors == 0;
+}
+
+void EntryRun::save_turns(std::uint64_t turns, const Result& result) {
+  if (at_ == nullptr) return;
+  walk_.save([&] {
+    at_->turns = turns;
+    at_->result = result;
+    at_->entry_variables = variables;
+    at_->child.reset();
+  });
+}
+
+Result EntryRun::run_child(JobRun& child) {
+  child.walk().caller = &walk_;
+  child.scope.entry_number = number + 1;
+  if (at_ != nullptr) {
+    walk_.save([&] {
+      at_->entry_variables = variables;
+      if (!at_->child) at_->child = std::make_unique<JobPosition>();
+    });
+    child.walk().place_in_caller = at_->child.get();
+  }
+  return child.run();
+}
+
+UnitOfWork& EntryRun::work() {
+  if (work_) return *work_;
+  return job.scope.work != nullptr ? work_.emplace(job.scope, *job.scope.work) : work_.emplace(job.scope);
+}
+
+const std::string& EntryContext::name() const { return run_.definition.name; }
+Variables& EntryContext::variables() { return run_.variables; }
+const Log& EntryContext::log() const { return run_.log; }
+Scope& EntryContext::scope() { return run_.job.scope; }
+JobRun& EntryContext::job() { return run_.job; }
+std::int64_t EntryContext::number() const { return run_.number; }
+FileStage& EntryContext::files() { return run_.work().files(); }
+bool EntryContext::stopping() const { return run_.job.scope.stop.stop_requested(); }
+
+db::Database& EntryContext::database(std::string_view connection) {
+  return run_.work().databases().database(scope().connection(connection, run_.variables));
+}
+
+void EntryContext::add_result_file(Result& result, std::string path, std::string kind) const {
+  result.add_file({.name = std::move(path),
+                   .kind = std::move(kind),
+                   .origin = name(),
+                   .parent_origin = run_.job.job().name,
+                   .millis = now_millis()});
+}
+
+bool EntryContext::sleep(std::chrono::milliseconds duration) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, scope().stop, duration, [] { return false; });
+  return !stopping();
+}
+
+}  // namespace samovar

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/entry.h"
+#include "engine/job_run.h"
+#include "engine/unit_of_work.h"
+
+namespace samovar {
+
+class TransformationRun;
+struct BranchPosition;
+struct Visit;
+
+/// A new entry, with its options read and checked. A type that Samovar lacks is an Error.
+std::unique_ptr<Entry> make_entry(const EntryDefinition& definition, const Variables& variables);
+
+/// One execution of an entry.
+class EntryRun {
+ public:
+  /// `at` is where its progress is saved, if it is, and holds any that an earlier run made.
+  EntryRun(JobWalk& walk, const Visit& visit, BranchPosition* at);
+
+  /// A failure is logged, not thrown.
+  Result execute(Result result);
+
+  /// Calls `turn` with 0, 1 and so on to change `result`, up to `count` times and until there are errors. After a
+  /// restart it leaves out the turns that succeeded.
+  void take_turns(Result& result, std::uint64_t count, const std::function<void(std::uint64_t)>& turn);
+  /// Runs a job as one turn, so that a restart goes on inside it.
+  Result run_child(JobRun& child);
+  /// Opened on first use.
+  UnitOfWork& work();
+
+  JobRun& job;
+  const EntryDefinition& definition;
+  const std::int64_t number;
+  Variables variables;
+  Log log;
+
+ private:
+  void run_and_commit(Result& result);
+  void save_turns(std::uint64_t turns, const Result& result);
+
+  JobWalk& walk_;
+  std::size_t index_;
+  BranchPosition* at_;
+  std::optional<UnitOfWork> work_;
+};
+
+}  // namespace samovar
