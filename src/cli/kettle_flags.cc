@@ -59,7 +59,7 @@ KettleFlags KettleFlags::parse(std::span<const std::string> words, std::span<con
     } else if (const auto equals = value.find('='); equals == std::string::npos) {
       throw Error("-{0} needs a name and a value, as in -{0}:NAME=VALUE", flag->name);
     } else if (flag->name == "param") {
-      flags.parameters[value.substr(0, equals)] = value.substr(equals + 1);
+      flags.parameters.emplace(value.substr(0, equals), value.substr(equals + 1));  // The first value counts.
     }
   }
   return flags;
