@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <set>
+
+#include "base/ascii.h"
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/process.h"
+#include "cli/progress_display.h"
+#include "cli/run_report.h"
+#include "db/script.h"
+#include "db/transaction.h"
+#include "engine/job_run.h"
+#include "engine/unit_of_work.h"
+#include "engine/worker_pool.h"
+#include "model/xml.h"
+
+namespace samovar {
+namespace {
+
+/// A transformation or a job.
+struct RunnableFile {
+  std::shared_ptr<const Transformation> transformation;
+  std::shared_ptr<const Job> job;
+};
+
+RunnableFile load(const std::filesystem::path& file) {
+  const auto document = xml::load(file);
+  const pugi::xml_node root = document->document_element();
+  const auto path = absolute(file).lexically_normal();
+  if (ascii::equal_ignoring_case(root.name(), "job")) return {.job = Job::read(document, root, path)};
+  return {.transformation = Transformation::read(document, root, path)};
+}
+
+/// One statement at a time, since two steps may each ask for the same table.
+void create_tables(const std::shared_ptr<const Transformation>& transformation, const RunOptions& options, Scope& root) {
+  TransformationRun run(transformation, root);
+  run.parameters = options.parameters;
+  for (std::set<std::string> applied;;) {
+    const std::vector<Ddl> missing = run.missing_ddl();
+    const auto next = std::ranges::find_if(missing, [&](const Ddl& ddl) { return applied.insert(ddl.connection + ddl.statement).second; });
+    if (next == missing.end()) return;
+    UnitOfWork work = root.work == nullptr ? UnitOfWork(run.scope) : UnitOfWork(run.scope, *root.work);
+    db::run_script(work.databases().database(run.scope.connection(next->connection, run.scope.variables)), next->statement, true);
+    work.commit();
+    run.scope.log(LogLevel::Basic, "{};", next->statement);
+  }
+}
+
+struct Outcome {
+  bool succeeded = true;
+  std::optional<Error> failure;
+};
+
+Outcome run_file(const RunnableFile& file, const RunOptions& options, Scope& root) {
+  if (file.job) {
+    JobRun run(file.job, root);
+    run.parameters = options.parameters;
+    run.restartable = !options.dry_run;
+    run.resume = options.resume;
+    const Result result = run.run();
+    const bool succeeded = result.success && result.errors == 0;
+    return {succeeded, succeeded ? std::nullopt : run.failure()};
+  }
+  if (options.create_tables) create_tables(file.transformation, options, root);
+  TransformationRun run(file.transformation, root);
+  run.parameters = options.parameters;
+  return {run.run().success, run.failure()};
+}
+
+/// Whatever can be found wrong with any file stops them all, before the first has run.
+std::vector<RunnableFile> load_all(const RunOptions& options, Scope& root) {
+  std::vector<RunnableFile> files;
+  for (const auto& path : options.files) {
+    const RunnableFile& file = files.emplace_back(load(path));
+    if (file.job && options.create_tables) throw Error("--create-tables takes transformations, not jobs").in_file(file.job->title());
+    if (file.job) continue;
+    if (options.resume) throw Error("--resume takes jobs; a transformation that failed changed nothing, so run it again").in_file(file.transformation->title());
+    if (const auto problems = TransformationRun(file.transformation, root).check(); !problems.empty()) throw Error(problems.front());
+  }
+  return files;
+}
+
+Outcome run_files(const RunOptions& options, Scope& root) {
+  try {
+    const std::vector<RunnableFile> files = load_all(options, root);
+    std::optional<UnitOfWork> rehearsal;  // One for all files, so that each sees what those before it would write.
+    if (options.dry_run) root.work = &rehearsal.emplace(root);
+    for (const RunnableFile& file : files) {
+      if (Outcome outcome = run_file(file, options, root); !outcome.succeeded) return outcome;
+    }
+    if (rehearsal) rehearsal->commit();
+    return {};
+  } catch (const Error& error) {
+    root.log.write(LogLevel::Error, error.describe());
+    return {false, error};
+  }
+}
+
+}  // namespace
+
+int run_command(const RunOptions& options) {
+  RunTree tree;
+  ProgressDisplay display(tree, options.level >= LogLevel::Basic);
+  Process process(Log().with_level(options.level).with_sink([&](const LogLine& line) { display.print(in_plain_layout(line)); }));
+  if (!options.memory.empty()) set_memory_limit(parse_bytes(options.memory));
+  if (options.threads > 0) set_thread_limit(options.threads);
+  Scope& root = process.scope;
+  options.apply_to(root);
+  root.arguments = options.arguments;
+  root.observer = &tree;
+  root.dry_run = options.dry_run;
+
+  const Outcome outcome = run_files(options, root);
+  display.end();
+  const std::vector<RunSummary> runs = tree.summary();
+  if (options.json) {
+    fmt::println("{}", as_json(runs, outcome.succeeded, options.dry_run, outcome.failure));
+  } else if (options.level >= LogLevel::Minimal && !runs.empty()) {
+    for (const std::string& line : as_table(runs)) fmt::println("{}", line);
+    if (options.dry_run) fmt::println("\nThis was a dry run: nothing has changed.");
+  }
+  return outcome.succeeded ? 0 : 1;
+}
+
+}  // namespace samovar

@@ -1,0 +1,60 @@
+#include "steps/compose/child.h"
+
+#include <algorithm>
+
+#include "base/ascii.h"
+
+namespace samovar {
+
+void ChildParameters::Assignment::declare(Declaration& o) {
+  o("variable", variable, "Parameter", "The child's parameter or variable");
+  o("field", field, "Field", "The incoming field that gives the value; executors only").names(Role::Field);
+  o("input", value, "Value", "The value, if no field gives one").variables();
+}
+
+void ChildParameters::pass(const std::vector<std::string>& values, const Variables& parent, Scope& child,
+                           std::map<std::string, std::string>& parameters) const {
+  for (const Parameter& parameter : child.document->parameters) {
+    if (const auto value = parent.find(parameter.name); value && inherits) parameters[parameter.name] = *value;
+  }
+  for (std::size_t i = 0; i < assignments.size(); ++i) {
+    const std::string& name = assignments[i].variable;
+    if (name.empty()) continue;
+    const std::string value = ascii::trimmed(values[i]).empty() ? parent.find(name).value_or(values[i]) : values[i];
+    parameters[name] = value;
+    child.variables.set(name, value);
+  }
+}
+
+Scope& parent_scope(StepContext& context) {
+  constexpr int kDeepest = 100;
+  int depth = 0;
+  for (const Scope* scope = &context.run().scope; scope != nullptr; scope = scope->parent) ++depth;
+  if (depth > kDeepest) throw Error("runs are nested more than {} deep; does this file call itself without end?", kDeepest);
+  context.may_block();
+  return context.run().scope;
+}
+
+void require_supported(std::shared_ptr<const Transformation> child, Scope& parent) {
+  const std::vector<Error> problems = TransformationRun(std::move(child), parent).check();
+  if (!problems.empty()) throw Error(problems.front());
+}
+
+void ListedField::declare(Declaration& o) {
+  o("name", field.name, "Name", "The field's name").names(Role::NewField);
+  o("type", field.type, "Type", "Its type");
+  o("length", field.length, "Length", "Its length");
+  o("precision", field.precision, "Precision", "Its precision");
+}
+
+Schema schema_of(const std::vector<ListedField>& listed) {
+  std::vector<Field> fields;
+  for (const auto& [field] : listed) {
+    if (field.name.empty()) continue;
+    fields.push_back(field);
+    if (field.type == Type::None) fields.back().type = Type::String;
+  }
+  return Schema().plus(fields);
+}
+
+}  // namespace samovar
