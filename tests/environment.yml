@@ -13,6 +13,7 @@ dependencies:
   - duckdb-cli >=1.5,<2
   - time
   - openssl
+  - clang-22  # its built-in headers, for clang-tidy
   - clang-tools 22.*
   - clang-format 22.*
   - ruff >=0.14
