@@ -93,4 +93,14 @@ std::string Cursor::read_text(std::size_t length) {
   return text;
 }
 
+std::vector<std::string> read_shared_strings(Cursor& records) {
+  std::vector<std::string> strings;
+  records.skip(4);
+  // Some programs state too high a count.
+  for (U32 left = records.read<U32>(); left > 0 && (!records.rest().empty() || records.continues()); --left) {
+    strings.push_back(records.read_text(records.read<U16>()));
+  }
+  return strings;
+}
+
 }  // namespace samovar::excel::biff

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "formats/excel/compound_file.h"
@@ -15,30 +16,23 @@ namespace samovar::excel::biff {
 enum class Id : std::uint16_t {
   Formula = 0x0006,
   Eof = 0x000A,
-  CalcCount = 0x000C,
-  CalcMode = 0x000D,
   Protect = 0x0012,
   Password = 0x0013,
   ExternSheet = 0x0017,
   Lbl = 0x0018,
-  HorizontalPageBreaks = 0x001B,
   Note = 0x001C,
   Date1904 = 0x0022,
-  ExternName = 0x0023,
   FilePass = 0x002F,
   Font = 0x0031,
   Continue = 0x003C,
   Window1 = 0x003D,
   CodePage = 0x0042,
   DefColWidth = 0x0055,
-  Xct = 0x0059,
-  Crn = 0x005A,
   Uncalced = 0x005E,
   ObjProtect = 0x0063,
   ColInfo = 0x007D,
   WsBool = 0x0081,
   BoundSheet = 0x0085,
-  Country = 0x008C,
   SxView = 0x00B0,
   MulRk = 0x00BD,
   MulBlank = 0x00BE,
@@ -55,6 +49,7 @@ enum class Id : std::uint16_t {
   TabId = 0x013D,
   SupBook = 0x01AE,
   CondFmt = 0x01B0,
+  DVal = 0x01B2,
   HLink = 0x01B8,
   CodeName = 0x01BA,
   Dv = 0x01BE,
@@ -76,6 +71,8 @@ enum class Id : std::uint16_t {
   ShrFmla = 0x04BC,
   HLinkTooltip = 0x0800,
   Bof = 0x0809,
+  SheetExt = 0x0862,
+  FeatHdr = 0x0867,
   Feature11 = 0x0872,
   Brai = 0x1051,
 };
@@ -161,5 +158,8 @@ class Cursor {
   std::string_view stream_;
   std::size_t at_, end_;
 };
+
+/// The strings of the Sst record that the cursor has just entered.
+std::vector<std::string> read_shared_strings(Cursor& records);
 
 }  // namespace samovar::excel::biff

@@ -125,7 +125,8 @@ CompoundEntry read_compound_file(const File& file) {
 void write_compound_file(const CompoundEntry& root, const WriteBytes& write) {
   const Handle memory = own(gsf().gsf_output_memory_new());
   store(root, own(gsf().gsf_outfile_msole_new(memory.get())));
-  write({gsf().gsf_output_memory_get_bytes(memory.get()), static_cast<std::size_t>(gsf().gsf_output_size(memory.get()))});
+  write(
+      {gsf().gsf_output_memory_get_bytes(memory.get()), static_cast<std::size_t>(gsf().gsf_output_size(memory.get()))});
 }
 
 }  // namespace samovar::excel

@@ -44,8 +44,8 @@ std::optional<std::int64_t> time_millis(std::string_view text, std::string_view 
 std::optional<std::int64_t> wall_millis_of(double serial, Epoch epoch) {
   if (!(serial >= 0 && serial < 2 * kYear10000)) return std::nullopt;
   const auto days = static_cast<std::int64_t>(serial);
-  const std::int64_t day = epoch == Epoch::Year1904 ? kDayZeroOf1904 + days
-                                                    : kDayZeroOf1900 + days - (days >= kFirstOfMarch1900 ? 1 : 0);
+  const std::int64_t day =
+      epoch == Epoch::Year1904 ? kDayZeroOf1904 + days : kDayZeroOf1900 + days - (days >= kFirstOfMarch1900 ? 1 : 0);
   if (day >= kYear10000) return std::nullopt;
   return day * kDayMillis + std::llround((serial - static_cast<double>(days)) * kDayMillis);
 }

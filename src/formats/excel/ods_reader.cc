@@ -69,7 +69,9 @@ class OdsSheetReader : public SheetReader {
 
   Cell read_cell() {
     // LibreOffice marks an error with a second value-type attribute, of its own namespace.
-    const auto is_error = [](const XmlScanner::Attribute& a) { return a.name == "value-type" && a.raw_value == "error"; };
+    const auto is_error = [](const XmlScanner::Attribute& a) {
+      return a.name == "value-type" && a.raw_value == "error";
+    };
     if (std::ranges::any_of(xml_.attributes(), is_error)) return {.kind = Cell::Kind::Error};
     const std::string type = xml_.attribute("value-type");
     if (type == "boolean") return Cell::of_boolean(xml_.attribute("boolean-value") == "true");

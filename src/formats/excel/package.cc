@@ -21,7 +21,8 @@ Relationship relationship_of(pugi::xml_node node, const std::filesystem::path& s
   const std::string_view type = node.attribute("Type").value();
   Relationship relationship{.id = node.attribute("Id").value(), .type = std::string(type.substr(type.rfind('/') + 1))};
   if (node.attribute("TargetMode").value() != std::string_view("External")) {
-    relationship.part = ("/" / source.parent_path() / node.attribute("Target").value()).lexically_normal().relative_path();
+    relationship.part =
+        ("/" / source.parent_path() / node.attribute("Target").value()).lexically_normal().relative_path();
   }
   return relationship;
 }
@@ -55,12 +56,20 @@ bool Package::contains(const std::string& part) const {
   return changed_.contains(part) || (archive_ && archive_->contains(part));
 }
 
+ReadBytes Package::stream(const std::string& part) const {
+  if (!changed_.contains(part)) return archive_.value().open(part);
+  return [text = bytes(part), given = std::size_t{0}](std::span<char> room) mutable {
+    const std::size_t count = text.copy(room.data(), room.size(), given);
+    given += count;
+    return count;
+  };
+}
+
 std::string Package::bytes(const std::string& part) const {
   const auto found = changed_.find(part);
   if (found == changed_.end()) return archive_.value().read(part);
   if (const auto* text = std::get_if<std::string>(&found->second)) return *text;
-  return R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>)" +
-         xml_text(std::get<pugi::xml_document>(found->second));
+  return kXmlDeclaration + xml_text(std::get<pugi::xml_document>(found->second));
 }
 
 pugi::xml_node Package::xml(const std::string& part) {
@@ -210,7 +219,8 @@ void Package::save(const WriteBytes& write) {
 }
 
 pugi::xml_node parse_xml(pugi::xml_document& document, std::string_view text, std::string_view part) {
-  const auto result = document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
+  const auto result =
+      document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
   if (!result) throw Error("the workbook's {} is damaged: {}", part, result.description());
   pugi::xml_node root = document.document_element();
   const std::string name = root.name();

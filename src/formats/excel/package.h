@@ -17,6 +17,8 @@ namespace samovar::excel {
 
 constexpr const char* kSpreadsheetNamespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
 
+constexpr const char* kXmlDeclaration = R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>)";
+
 struct Relationship {
   std::string id;
   std::string type;  ///< The last part of its URI, such as "worksheet".
@@ -31,8 +33,7 @@ class Package {
   explicit Package(const File& file);
 
   bool contains(const std::string& part) const;
-  /// A part as the file held it.
-  ReadBytes stream(const std::string& part) const { return archive_.value().open(part); }
+  ReadBytes stream(const std::string& part) const;
   std::string bytes(const std::string& part) const;
   /// The root element of a part. Changes to it are saved.
   pugi::xml_node xml(const std::string& part);

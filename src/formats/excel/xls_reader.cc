@@ -57,10 +57,8 @@ class XlsSheetReader : public SheetReader {
     };
     switch (id) {
       case Id::Blank:
-      case Id::MulBlank:
-        return add({});
-      case Id::Number:
-        return add(dates_.number_or_date(get<double>(data, 6), get<U16>(data, 4)));
+      case Id::MulBlank: return add({});
+      case Id::Number: return add(dates_.number_or_date(get<double>(data, 6), get<U16>(data, 4)));
       case Id::Rk:
       case Id::MulRk:
         for (U32 index = 0, at = 4; at + 6 <= data.size(); ++index, at += 6) {
@@ -71,18 +69,14 @@ class XlsSheetReader : public SheetReader {
         if (get<U32>(data, 6) >= strings_.size()) throw damaged();
         return add(Cell::of_text(strings_[get<U32>(data, 6)]));
       case Id::Label:
-      case Id::RString:
-        records_.skip(6);
-        return add(read_text());
+      case Id::RString: records_.skip(6); return add(read_text());
       case Id::BoolErr:
         return add(get<U8>(data, 7) != 0 ? Cell{.kind = Cell::Kind::Error} : Cell::of_boolean(get<U8>(data, 6) != 0));
-      case Id::Formula:
-        return add(formula_result(data));
+      case Id::Formula: return add(formula_result(data));
       case Id::String:  // The result of the formula before it.
         if (!cells_.empty()) cells_.back().cell = read_text();
         return;
-      default:
-        return;
+      default: return;
     }
   }
 
@@ -119,7 +113,7 @@ class XlsReader : public WorkbookReader {
       if (id == Id::Xf) style_formats.push_back(get<U16>(records.rest(), 2));
       if (id == Id::Format) read_format(records);
       if (id == Id::BoundSheet) read_sheet_entry(records);
-      if (id == Id::Sst) read_strings(records);
+      if (id == Id::Sst) strings_ = read_shared_strings(records);
     }
     for (const U16 format : style_formats) dates_.add_style(format);
   }
@@ -141,14 +135,6 @@ class XlsReader : public WorkbookReader {
     if (!is_worksheet) return;
     sheet_offsets_.push_back(offset);
     sheet_names_.push_back(records.read_text(records.read<U8>()));
-  }
-
-  void read_strings(Cursor& records) {
-    records.skip(4);
-    // Some programs state too high a count.
-    for (U32 left = records.read<U32>(); left > 0 && (!records.rest().empty() || records.continues()); --left) {
-      strings_.push_back(records.read_text(records.read<U16>()));
-    }
   }
 
   std::string stream_;

@@ -156,10 +156,8 @@ class XlsxSheetReader : public SheetReader {
         require_utf8(xml_, value_);
         if (texts_used_ == texts_.size()) texts_.emplace_back();
         return Cell::of_text(texts_[texts_used_++] = value_);
-      case Stored::Boolean:
-        return Cell::of_boolean(value_ == "1" || value_ == "true");
-      case Stored::Error:
-        return {.kind = Cell::Kind::Error};
+      case Stored::Boolean: return Cell::of_boolean(value_ == "1" || value_ == "true");
+      case Stored::Error: return {.kind = Cell::Kind::Error};
       case Stored::IsoDate:
         if (const auto millis = parse_iso_date(value_)) return Cell::of_date(*millis);
         break;

@@ -62,8 +62,8 @@ std::uint64_t ZipArchive::index_of(const std::string& name) const {
 ReadBytes ZipArchive::open(const std::string& name) const {
   const std::uint64_t index = index_of(name);
   zip_stat_t stat;
-  zip_file_t* opened = zip_stat_index(archive_.get(), index, 0, &stat) == 0 ? zip_fopen_index(archive_.get(), index, 0)
-                                                                            : nullptr;
+  zip_file_t* opened =
+      zip_stat_index(archive_.get(), index, 0, &stat) == 0 ? zip_fopen_index(archive_.get(), index, 0) : nullptr;
   if (opened == nullptr) throw Error("cannot read the workbook's {}: {}", name, zip_strerror(archive_.get()));
   const std::shared_ptr<zip_file_t> entry(opened, zip_fclose);
   if (stat.size > kFreeExpansion && (stat.size - kFreeExpansion) / kMaxExpansionRatio > stat.comp_size) {

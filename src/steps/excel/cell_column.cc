@@ -17,19 +17,15 @@ void CellColumn::add(const excel::Cell& cell, excel::Epoch epoch) {
     case Kind::Number:
       if (is_temporal(field_.type)) return add_number_as_date(cell.number, epoch);
       return place_in(kNumbers).add_number(cell.number);
-    case Kind::Text:
-      return place_in(kTexts).add_text(text::trimmed(cell.text, field_.trim));
-    case Kind::Date:
-      return add_date(static_cast<std::int64_t>(cell.number));
-    case Kind::Boolean:
-      return place_in(kBooleans).add_boolean(cell.number != 0);
+    case Kind::Text: return place_in(kTexts).add_text(text::trimmed(cell.text, field_.trim));
+    case Kind::Date: return add_date(static_cast<std::int64_t>(cell.number));
+    case Kind::Boolean: return place_in(kBooleans).add_boolean(cell.number != 0);
     case Kind::Formula:
       misfits_.add(picks_.size(), Error("the formula has never been calculated. Kettle would read 0. Open and save the "
                                         "workbook in a spreadsheet program"));
       return add_null();
     case Kind::Empty:
-    case Kind::Error:
-      return add_null();
+    case Kind::Error: return add_null();
   }
 }
 

@@ -79,7 +79,8 @@ class ExcelInput : public Step {
     o("add_to_result_filenames", adds_result_files_, "Add file names to result", "Hand the files read to the job.");
     o("strict_types", strict_types_, "Strict types", "A cell of another kind than its field is an error.");
     o("error_ignored", ignores_errors_, "Ignore errors", "A bad cell is NULL, and a missing file is passed over.");
-    o("error_line_skipped", skips_bad_rows_, "Skip error lines", "With errors ignored, leave out rows with a bad cell.");
+    o("error_line_skipped", skips_bad_rows_, "Skip error lines",
+      "With errors ignored, leave out rows with a bad cell.");
     error_files_.declare(o);
     o.ignore("encoding", "A workbook's text is Unicode.");
     o.ignore("password", "A protected sheet needs none to be read, and an encrypted workbook is refused.");
@@ -207,7 +208,8 @@ class ExcelInput : public Step {
 
   void forget_rows_above() {
     above_.clear();
-    for (std::size_t field = 0; field < fields_.size(); ++field) above_.push_back(Column::nulls(schema_[field].type, 1));
+    for (std::size_t field = 0; field < fields_.size(); ++field)
+      above_.push_back(Column::nulls(schema_[field].type, 1));
   }
 
   void add_row(const Source& source, std::uint32_t index, std::span<const excel::Cell> cells) {
