@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "value/compare.h"
+#include "value/packed_values.h"
 
 namespace samovar {
 namespace {
@@ -16,7 +16,6 @@ namespace {
 /// A table this small stays in cache, where prefetching only costs.
 constexpr std::size_t kCachedSlots = 1 << 14;
 constexpr std::size_t kMostKeys = std::size_t{1} << 31;
-constexpr unsigned char kLongText = 255;
 
 /// A one-to-one scramble.
 std::uint64_t mix(std::uint64_t word) {
@@ -42,38 +41,6 @@ Column canonical(const Column& column) {
   return out.finish();
 }
 
-/// A text's header is 0 for NULL, its length plus one, or kLongText and four bytes of length.
-std::size_t header_size(std::size_t length) { return length + 1 < kLongText ? 1 : 1 + sizeof(std::uint32_t); }
-
-void write_texts(const Column& column, bool empty_too, char* bytes, std::span<std::size_t> cursors) {
-  for (std::size_t row = 0; row < cursors.size(); ++row) {
-    const std::string_view text = column.text(row);
-    char* out = bytes + cursors[row];
-    if (text.empty()) {
-      *out = empty_too || column.is_null(row) ? 0 : 1;
-      ++cursors[row];
-      continue;
-    }
-    const auto length = static_cast<std::uint32_t>(text.size());
-    const std::size_t header = header_size(length);
-    *out = static_cast<char>(header == 1 ? length + 1 : kLongText);
-    if (header > 1) std::memcpy(out + 1, &length, sizeof length);
-    std::ranges::copy(text, out + header);
-    cursors[row] += header + length;
-  }
-}
-
-template <std::size_t kWidth>
-void write_fixed(const Column& column, char* bytes, std::span<std::size_t> cursors) {
-  const char* values = column.all_bytes().data();
-  for (std::size_t row = 0; row < cursors.size(); ++row) {
-    char* out = bytes + cursors[row];
-    *out = column.is_null(row) ? 0 : 1;
-    std::memcpy(out + 1, values + row * kWidth, kWidth);
-    cursors[row] += 1 + kWidth;
-  }
-}
-
 }  // namespace
 
 Keys::Keys(std::span<const Column> columns, std::size_t rows, Equality equality) : hashes_(rows) {
@@ -83,30 +50,15 @@ Keys::Keys(std::span<const Column> columns, std::size_t rows, Equality equality)
     return;
   }
   std::vector<Column> parts;
-  std::size_t fixed_bytes = 0;
   ends_.resize(rows + 1);
   // Each row's entry holds its length, then its start, and once its parts are written its end.
   const std::span cursors = std::span(ends_).subspan(1);
-  for (const Column& column : columns) {
-    const Column& part = parts.emplace_back(canonical(column));
-    if (const std::size_t width = width_of(part.type())) {
-      fixed_bytes += 1 + width;
-    } else {
-      for (std::size_t row = 0; row < rows; ++row)
-        cursors[row] += header_size(part.text(row).size()) + part.text(row).size();
-    }
-  }
+  for (const Column& column : columns) add_packed_sizes(parts.emplace_back(canonical(column)), cursors);
   std::size_t total = 0;
-  for (std::size_t& cursor : cursors) total += std::exchange(cursor, total) + fixed_bytes;
+  for (std::size_t& cursor : cursors) total += std::exchange(cursor, total);
   char* bytes = bytes_.extend(total);
-  for (const Column& part : parts) {
-    switch (width_of(part.type())) {
-      case 1: write_fixed<1>(part, bytes, cursors); break;
-      case 8: write_fixed<8>(part, bytes, cursors); break;
-      case sizeof(Timestamp): write_fixed<sizeof(Timestamp)>(part, bytes, cursors); break;
-      default: write_texts(part, equality == Equality::Kettle && empty_is_null(part.type()), bytes, cursors);
-    }
-  }
+  for (const Column& part : parts)
+    pack_values(part, equality == Equality::Kettle && empty_is_null(part.type()), bytes, cursors);
   for (std::size_t row = 0; row < rows; ++row)
     hashes_[row] = XXH3_64bits(bytes + ends_[row], ends_[row + 1] - ends_[row]);
 }
