@@ -16,7 +16,8 @@ class Abort : public Step {
     o("always_log_rows", logs_rows_, "Always log rows", "Logs the rows below the threshold too.");
     o.choice("abort_option", ending_,
              {{"ABORT", Ending::Quiet}, {"ABORT_WITH_ERROR", Ending::WithError}, {"SAFE_STOP", Ending::SafeStop}},
-             "Option", "With an error the run rolls back. Otherwise it commits; a safe stop finishes the rows under way.");
+             "Option",
+             "With an error the run rolls back. Otherwise it commits; a safe stop finishes the rows under way.");
     o("abort_with_error", with_error_, "Abort with error", "What older files have instead of the option.");
   }
 

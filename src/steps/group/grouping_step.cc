@@ -111,15 +111,18 @@ Batch GroupingStep::summarise(const Piece& piece) {
   open_->add(aggregation_.subjects(piece.rows), piece.groups, piece.group_count());
   if (!piece.closes) return Batch::nulls(out_, 0);
   std::vector<Column> keys = keys_.columns(piece.rows);
-  const Rows shown_rows = grouping() == Grouping::InMemory ? piece.first_rows() : piece.last_rows();
-  for (Column& column : keys) column = (grouping() == Grouping::InMemory ? column.without_notes() : column).take(shown_rows);
-  return summary(std::move(keys), std::exchange(open_, std::nullopt)->results(0, shown_rows.size()), shown_rows.size());
+  const Rows lasts = piece.last_rows();
+  for (Column& column : keys) column = (grouping() == Grouping::InMemory ? column.without_notes() : column).take(lasts);
+  return summary(std::move(keys), std::exchange(open_, std::nullopt)->results(0, lasts.size()), lasts.size());
 }
 
 Task<> GroupingStep::summarise_consecutive(Hops& hops) {
   GroupedInput input = grouped_input(hops);
   bool any = false;
-  for (; const auto piece = co_await input.next(); any = true) hops.put(summarise(*piece));
+  while (const auto piece = co_await input.next()) {
+    hops.put(summarise(*piece));
+    any = true;
+  }
   if (!any) give_back_row(hops);
 }
 

@@ -6,7 +6,6 @@
 #include "value/collation.h"
 #include "value/compare.h"
 
-
 namespace samovar {
 namespace {
 

@@ -82,7 +82,8 @@ class SortRows : public Step {
   }
 
   Task<> sort_each_group(Hops& hops) {
-    GroupedInput input(hops, RepeatedGroups::Consecutive, [this](const Schema& in) { return KeyFields(in, presorted_); });
+    GroupedInput input(hops, RepeatedGroups::Consecutive,
+                       [this](const Schema& in) { return KeyFields(in, presorted_); });
     while (auto piece = co_await input.next()) {
       const Batch rows = prepared(piece->rows);
       const Column keys = keys_.sort_keys(rows);

@@ -98,7 +98,9 @@ std::optional<Sorter::Slice> Sorter::next_slice() {
   return std::nullopt;
 }
 
-std::optional<Batch> Sorter::next() { return next_slice().transform([](Slice slice) { return slice.finish(); }); }
+std::optional<Batch> Sorter::next() {
+  return next_slice().transform([](Slice slice) { return slice.finish(); });
+}
 
 Task<> Sorter::put_all(Hops& hops) {
   co_await hops.settled();
