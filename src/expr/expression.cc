@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "expr/function.h"
 
@@ -25,6 +26,21 @@ Verdicts split(const Column& truths, std::size_t rows) {
 
 Expr constant(const Column& value) {
   return {value.type(), false, [value](const Frame&) { return value; }};
+}
+
+/// Evaluates each branch on its own rows, and puts the values back in row order.
+Column merge(const Frame& frame, std::span<const Expr> branches, std::span<const Rows> rows) {
+  std::vector<Column> parts;
+  std::vector<Column::Pick> picks;
+  for (const auto& [branch, own] : std::views::zip(branches, rows)) {
+    if (own.size() == frame.rows()) return branch.evaluate(frame);
+    if (own.empty()) continue;
+    const auto part = static_cast<std::uint32_t>(parts.size());
+    const bool is_single = parts.emplace_back(branch.evaluate(frame.subset(own))).size() == 1;
+    picks.resize(frame.rows());
+    for (Row i = 0; i < own.size(); ++i) picks[own[i]] = {part, is_single ? 0 : i};
+  }
+  return Column::gather(parts, picks);
 }
 
 /// Combines the bytes of two Boolean columns, in which NULL is held as false.
@@ -102,22 +118,25 @@ Expr apply(Kernel kernel, Type result, std::vector<Expr> arguments, bool can_fai
 Expr if_else(const Expr& condition, const Expr& then, const Expr& otherwise) {
   SAMOVAR_ASSERT(condition.type() == Type::Boolean && then.type() == otherwise.type());
   const bool can_fail = condition.can_fail() || then.can_fail() || otherwise.can_fail();
-  return {then.type(), can_fail, [=](const Frame& frame) {
-            const Verdicts verdicts = split(condition.evaluate(frame), frame.rows());
-            if (verdicts.no.empty()) return then.evaluate(frame);
-            if (verdicts.yes.empty()) return otherwise.evaluate(frame);
-            const std::array parts = {then.evaluate(frame.subset(verdicts.yes)),
-                                      otherwise.evaluate(frame.subset(verdicts.no))};
-            std::vector<Column::Pick> picks(frame.rows());
-            for (const std::uint32_t part : {0U, 1U}) {
-              const Row step = parts[part].size() == 1 ? 0 : 1;
-              Row next = 0;
-              for (const Row row : part == 0 ? verdicts.yes : verdicts.no) {
-                picks[row] = {part, next};
-                next += step;
-              }
+  return {then.type(), can_fail, [condition, branches = std::array{then, otherwise}](const Frame& frame) {
+            auto [yes, no] = split(condition.evaluate(frame), frame.rows());
+            return merge(frame, branches, std::array{std::move(yes), std::move(no)});
+          }};
+}
+
+Expr choice(const Expr& index, std::vector<Expr> branches) {
+  const Type type = branches.front().type();
+  const bool can_fail = index.can_fail() || std::ranges::any_of(branches, &Expr::can_fail);
+  branches.push_back(null(type));
+  return {type, can_fail, [index, branches = std::move(branches)](const Frame& frame) {
+            const Column indexes = index.evaluate(frame);
+            const Cells<std::int64_t> chosen(indexes);
+            const std::size_t none = branches.size() - 1;
+            std::vector<Rows> rows(branches.size());
+            for (Row row = 0; row < frame.rows(); ++row) {
+              rows[chosen.is_null(row) ? none : std::min<std::size_t>(chosen[row], none)].push_back(row);
             }
-            return Column::gather(parts, picks);
+            return merge(frame, branches, rows);
           }};
 }
 
@@ -142,7 +161,23 @@ Expr is_null(const Expr& value) {
   return apply(kernel, Type::Boolean, {value}, false);
 }
 
-Expr coalesce(const Expr& a, const Expr& b) { return if_else(is_null(a), b, a); }
+Expr coalesce(const Expr& a, const Expr& b) {
+  SAMOVAR_ASSERT(a.type() == b.type());
+  return {a.type(), a.can_fail() || b.can_fail(), [=](const Frame& frame) {
+            Column values = a.evaluate(frame);
+            Rows missing;
+            for (Row row = 0; values.may_have_nulls() && row < values.size(); ++row) {
+              if (values.is_null(row)) missing.push_back(row);
+            }
+            if (missing.empty()) return values;
+            if (missing.size() == values.size()) return b.evaluate(frame);
+            const std::array parts = {values, b.evaluate(frame.subset(missing))};
+            std::vector<Column::Pick> picks(frame.rows());
+            for (Row row = 0; row < picks.size(); ++row) picks[row] = {0, row};
+            for (Row i = 0; i < missing.size(); ++i) picks[missing[i]] = {1, parts[1].size() == 1 ? 0 : i};
+            return Column::gather(parts, picks);
+          }};
+}
 
 Expr required(const Expr& value, std::string message) {
   const auto kernel = [message = std::move(message)](std::span<const Column> arguments, std::size_t rows,

@@ -86,6 +86,8 @@ Expr apply(Kernel kernel, Type result, std::vector<Expr> arguments, bool can_fai
 
 /// Each branch sees only its own rows. The branches are of one type, and a NULL condition is false.
 Expr if_else(const Expr& condition, const Expr& then, const Expr& otherwise);
+/// The branch that an Integer numbers from 0; NULL if it is NULL or numbers none.
+Expr choice(const Expr& index, std::vector<Expr> branches);
 /// `b` sees only the rows that `a` does not decide. In these four, NULL is false.
 Expr both(const Expr& a, const Expr& b);
 Expr either(const Expr& a, const Expr& b);

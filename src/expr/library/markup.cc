@@ -128,6 +128,16 @@ void wrap_in_cdata(std::string_view text, Buffer& out) noexcept {
   out.append("]]>");
 }
 
+void encode_url(std::string_view text, std::string_view space, Buffer& out) noexcept {
+  for (const char c : text) {
+    if (((c & 0x80) == 0 && text::is_letter_or_digit(c)) || std::string_view("-_.*").contains(c)) {
+      out.push_back(c);
+    } else {
+      out.append(c == ' ' ? space : fmt::format("%{:02X}", static_cast<unsigned char>(c)));
+    }
+  }
+}
+
 bool is_well_formed_xml(std::string_view bytes) {
   const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate(nullptr), XML_ParserFree);
   return XML_Parse(parser.get(), bytes.data(), static_cast<int>(bytes.size()), XML_TRUE) == XML_STATUS_OK;

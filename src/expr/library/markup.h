@@ -17,6 +17,8 @@ void unescape_html(std::string_view text, Buffer& out) noexcept;
 void escape_sql(std::string_view text, Buffer& out) noexcept;
 /// A "]]>" in the text does not end the section.
 void wrap_in_cdata(std::string_view text, Buffer& out) noexcept;
+/// Percent-encodes UTF-8, with `space` for a space.
+void encode_url(std::string_view text, std::string_view space, Buffer& out) noexcept;
 
 /// It loads nothing that the document refers to.
 bool is_well_formed_xml(std::string_view bytes);
