@@ -29,6 +29,15 @@ class DraftStore {
   explicit DraftStore(File file) : file_(std::move(file)) { ++count; }
   ~DraftStore() { --count; }
 
+  static std::shared_ptr<DraftStore> shared() {
+    static std::mutex mutex;
+    static std::weak_ptr<DraftStore> current;
+    const std::scoped_lock lock(mutex);
+    auto store = current.lock();
+    if (!store) current = store = std::make_shared<DraftStore>(File::temporary());
+    return store;
+  }
+
   /// Gives the offset at which the bytes lie.
   std::uint64_t add(std::string_view bytes) {
     const std::scoped_lock lock(mutex_);
@@ -63,8 +72,7 @@ void copy_bytes(const File& from, std::uint64_t offset, std::uint64_t size, File
   }
 }
 
-Draft::Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& shared)
-    : modified_(now_millis()), open_(true) {
+Draft::Draft(const std::filesystem::path& folder) : modified_(now_millis()), open_(true) {
   if (!descriptors_are_short(DraftStore::count)) {
     try {
       store_ = std::make_shared<DraftStore>(File(folder, O_TMPFILE | O_RDWR));
@@ -73,16 +81,19 @@ Draft::Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& s
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): NFS, for one, has no nameless files.
     }
   }
-  if (!shared) shared = std::make_shared<DraftStore>(File::temporary());
-  store_ = shared;
+  store_ = DraftStore::shared();
 }
 
-Draft::Draft(const std::filesystem::path& original)
-    : original_(original), identity_(identity_of(original)), linkable_(true), keeps_time_(true) {
+std::shared_ptr<Draft> Draft::of_file(const std::filesystem::path& original) {
   struct stat status{};
   if (stat(original.c_str(), &status) != 0) throw system_failure(fmt::format("cannot open {}", original.string()));
-  size_ = static_cast<std::uint64_t>(status.st_size);
-  modified_ = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000;
+  auto draft = std::make_shared<Draft>();
+  draft->original_ = original;
+  draft->identity_ = identity_of(original);
+  draft->size_ = static_cast<std::uint64_t>(status.st_size);
+  draft->modified_ = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000;
+  draft->linkable_ = draft->keeps_time_ = true;
+  return draft;
 }
 
 std::shared_ptr<Draft> Draft::snapshot() const {

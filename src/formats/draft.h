@@ -26,10 +26,10 @@ class DraftStore;
 class Draft {
  public:
   /// New bytes. They go to a nameless file in `folder`, which a commit only has to link. Where the file system has
-  /// no such files, or descriptors are short, they go to the `shared` store, which is made on demand.
-  Draft(const std::filesystem::path& folder, std::shared_ptr<DraftStore>& shared);
+  /// no such files, or descriptors are short, they go to one in the temporary folder that such drafts share.
+  explicit Draft(const std::filesystem::path& folder);
   /// A file on disk.
-  explicit Draft(const std::filesystem::path& original);
+  static std::shared_ptr<Draft> of_file(const std::filesystem::path& original);
   /// The same bytes as of now, to be copied.
   std::shared_ptr<Draft> snapshot() const;
 

@@ -30,7 +30,6 @@ struct FileStage::Change {
 struct FileStage::State {
   /// By key: a path with no symbolic link among its folders. A folder's contents follow it directly.
   std::map<std::filesystem::path, Change> changes;
-  std::shared_ptr<DraftStore> shared_store;
 };
 
 }  // namespace samovar

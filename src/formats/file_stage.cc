@@ -107,7 +107,7 @@ FileStage::Change FileStage::content(const Path& key) const {
   Change whole{.kind = Kind::File};
   if (staged) whole.drafts = staged->drafts;
   if (!staged || (staged->appends && status_on_disk(key).is_file())) {
-    whole.drafts.insert(whole.drafts.begin(), std::make_shared<Draft>(key));
+    whole.drafts.insert(whole.drafts.begin(), Draft::of_file(key));
   }
   return whole;
 }
@@ -238,7 +238,7 @@ FileWriter FileStage::open_writer(const Path& path, bool appends) {
   } else if (!staged && access(key.c_str(), W_OK) != 0) {
     throw system_failure(fmt::format("cannot write {}", path.string()));
   }
-  writer.draft_ = std::make_shared<Draft>(lasting_folder(key), state_->shared_store);
+  writer.draft_ = std::make_shared<Draft>(lasting_folder(key));
   const bool is_new = !state_->changes.contains(key);
   Change& file = change(key);
   if (!appends && !file.is_being_written()) {
@@ -303,6 +303,7 @@ bool FileStage::remove(const Path& path) {
   const FileStatus present = status(path);
   if (!present.exists() && !present.is_link) return false;
   const Path key = key_of(path);
+  if (!key.has_relative_path()) throw Error("refusing to delete the root folder; is a variable empty?");
   require_writable(key, "delete");
   if (present.is_folder() && !present.is_link) {
     for (const auto& entry : list(path)) remove(entry.path);

@@ -144,10 +144,10 @@ void ZipArchive::add(const ZipMember& member, std::function<File()> content, int
   stream.size = member.size;
   stream.modified = member.modified;
   zip_source_t* source = zip_source_function(archive_, Stream::callback, &stream);
-  const zip_int64_t index = zip_file_add(archive_, member.name.c_str(), source, ZIP_FL_OVERWRITE | ZIP_FL_ENC_UTF_8);
+  const zip_int64_t index = zip_file_add(archive_, member.name.c_str(), source, ZIP_FL_ENC_UTF_8);
   if (index < 0) {
     zip_source_free(source);
-    fail();
+    throw Error("cannot add {} to {}: {}", member.name, name_, zip_strerror(archive_));
   }
   constexpr int kUsualLevel = 6;
   zip_set_file_compression(archive_, index, level == 0 ? ZIP_CM_STORE : ZIP_CM_DEFLATE,

@@ -35,7 +35,7 @@ class ZipArchive {
   /// The archive must outlive the source.
   std::unique_ptr<ByteSource> open(const ZipMember& member) const;
 
-  /// Adds or replaces a file, which save() opens with `content`. `level` is zlib's, from 0 to 9, or -1.
+  /// Adds a file of a new name, which save() opens with `content`. `level` is zlib's, from 0 to 9, or -1.
   void add(const ZipMember& member, std::function<File()> content, int level = -1);
   /// Writes the archive with its additions. Nothing more can be done with it.
   void save(FileWriter& out);
