@@ -31,6 +31,7 @@ EXPRESSIONS = {
     f"{LEAP_DAY} < str2date('2024-03-01', 'yyyy-MM-dd')": "true",
     f"{LEAP_DAY}": "Thu Feb 29 13:05:00 UTC 2024",
     "parseInt('08')": "8",
+    "'año-é!'.replace(/[^\\w]/g, '').replace(new RegExp('\\\\b\\\\w+$'), '<$&>')": "<añoé>",
     "lpad('7', 'ab', 4) + '😀'.substring(0, 1)": "abab7?",
     "/(\\d+)-/.test('12-3') && RegExp.$1": "12",
     "'a'.equals('a') && 'a'.equalsIgnoreCase('A')": "true",
@@ -75,11 +76,11 @@ def test_every_listed_java_class_loads(project):
 def test_variables_outlive_the_row_and_fields_are_wrappers(project, start):
     code = """
         const step = 10;
-        var total, year = year instanceof Function ? 'first' : 'later';
+        var total, year = typeof year == 'function' ? 'first' : 'later';
         function grow(by) { total = (total || 0) + by * step; }
         grow(x);
         var seen = [typeof x, x === 0, x == 0, x ? 'truthy' : 'falsy', year].join(' ');
-    """.replace("year instanceof Function", "typeof year == 'function'")
+    """
     assert run(project, script(code, start=start, total="Integer", seen="String"), "x\n0\n2\n") == [
         "0,0,object false true truthy first",
         "2,20,object false false truthy later",

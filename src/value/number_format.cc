@@ -150,14 +150,14 @@ void NumberFormat::print(double value, Buffer& out) const {
   }
   DoubleDigits digits(value);
   const int kept = digits_to_keep(digits.point());
-  if (kept <= 0) {
+  if (kept <= 0 && value != 0) {
     // All that is left is whether the first dropped digit rounds up to a 1.
     const DoubleDigits closely(value, 20);
     const bool up = kept == 0 &&
                     (closely.point() > digits.point() || (closely.point() == digits.point() && closely.digits() > "5"));
     return print_digits(negative, up ? "1" : "", digits.point() + 1, out);
   }
-  if (kept < std::ssize(digits.digits())) digits = DoubleDigits(value, kept);
+  if (value != 0 && kept < std::ssize(digits.digits())) digits = DoubleDigits(value, kept);
   print_digits(negative, digits.digits(), digits.point(), out);
 }
 

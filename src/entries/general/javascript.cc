@@ -77,7 +77,9 @@ void store_result(const Handle& object, Result& result) {
   for (const Count& count : counts_of(result)) *count.value = std::max<std::int64_t>(whole(state[count.property]), 0);
   result.exit_status = static_cast<int>(whole(state["ExitStatus"]));
   std::erase_if(result.files, [&](const ResultFile& file) {
-    return !object["$files"].invoke("containsKey", {{object.context(), JS_NewString(object.context(), file.name.c_str())}}).truthy();
+    return !object["$files"]
+                .invoke("containsKey", {{object.context(), JS_NewString(object.context(), file.name.c_str())}})
+                .truthy();
   });
   const Handle kept = object.invoke("$keptRows");
   if (kept.is_null()) return;
@@ -91,7 +93,8 @@ void store_result(const Handle& object, Result& result) {
     if (!kept.at(i).is_number()) throw Error("a script can keep or drop the result's rows, but not add its own");
     const auto [batch, row] = places.at(whole(kept.at(i)));
     run.push_back(row);
-    if (i + 1 == count || places.at(whole(kept.at(i + 1))).first != batch) rows.push_back(batch->take(std::exchange(run, {})));
+    if (i + 1 == count || places.at(whole(kept.at(i + 1))).first != batch)
+      rows.push_back(batch->take(std::exchange(run, {})));
   }
   result.rows = std::move(rows);
 }
@@ -110,7 +113,9 @@ class JavaScript : public Entry {
       if (previous.is_undefined()) previous = make_result(js, result, context().number());
       return previous;
     };
-    const auto offer = [&](std::string_view name, auto value) { js.offer_value(name, [&js, value] { return js.make(value); }); };
+    const auto offer = [&](std::string_view name, auto value) {
+      js.offer_value(name, [&js, value] { return js.make(value); });
+    };
     for (const Count& count : counts_of(result)) offer(count.variable, *count.value);
     offer("exit_status", result.exit_status);
     offer("files_retrieved", 0);

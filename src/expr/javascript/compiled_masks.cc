@@ -22,7 +22,8 @@ const auto& kept(const Key& key, Compile compile) {
 
 const DateFormat& format_for(const DateStyle& style) {
   return kept(style, [&] {
-    return DateFormat(style.mask, {.locale = style.locale, .zone = TimeZone::named(style.zone), .lenient = style.lenient});
+    return DateFormat(style.mask,
+                      {.locale = style.locale, .zone = TimeZone::named(style.zone), .lenient = style.lenient});
   });
 }
 
@@ -61,7 +62,8 @@ std::string print_number(double value, const NumberStyle& style) {
 
 double parse_number(std::string_view text, const NumberStyle& style) {
   if (const auto number = format_for(style).parse_number(text)) return *number;
-  throw Error("{} is not a number{}", shown(text), style.mask.empty() ? "" : " that fits the mask " + shown(style.mask));
+  throw Error("{} is not a number{}", shown(text),
+              style.mask.empty() ? "" : " that fits the mask " + shown(style.mask));
 }
 
 }  // namespace samovar::js

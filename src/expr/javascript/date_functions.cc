@@ -31,8 +31,8 @@ Instant add_working_days(Instant date, int amount) {
 
 Instant date_add(Instant date, Text code, int amount) {
   using Unit = std::pair<std::string_view, DateUnit>;
-  constexpr std::array kUnits{Unit{"y", DateUnit::Year},  Unit{"m", DateUnit::Month},   Unit{"w", DateUnit::Week},
-                              Unit{"d", DateUnit::Day},   Unit{"hh", DateUnit::Hour},   Unit{"mi", DateUnit::Minute},
+  constexpr std::array kUnits{Unit{"y", DateUnit::Year},   Unit{"m", DateUnit::Month}, Unit{"w", DateUnit::Week},
+                              Unit{"d", DateUnit::Day},    Unit{"hh", DateUnit::Hour}, Unit{"mi", DateUnit::Minute},
                               Unit{"ss", DateUnit::Second}};
   const std::string lower = ascii::lower(code);
   if (lower == "wd") return add_working_days(date, amount);
@@ -112,7 +112,9 @@ void offer_date_functions(Interpreter& js, bool wall_clock) {
   offer("str2date", [](Text date, Optional mask, Optional locale, Optional zone) {
     return Instant{parse_date(date, style_of(mask, locale, zone))};
   });
-  offer("isDate", [&js](const Handle& value) { return value.is_missing() ? value : js.make(js.java().instant_of(value).has_value()); });
+  offer("isDate", [&js](const Handle& value) {
+    return value.is_missing() ? value : js.make(js.java().instant_of(value).has_value());
+  });
 }
 
 }  // namespace samovar::js

@@ -14,8 +14,9 @@ namespace {
 Interpreter& owner_of(JSContext* context) { return *static_cast<Interpreter*>(JS_GetContextOpaque(context)); }
 
 /// Members that Rhino adds to the standard objects.
-constexpr std::array kRhinoMembers{"equals",    "equalsIgnoreCase", "replaceAll", "intValue", "longValue", "doubleValue",
-                                   "floatValue", "compareTo",        "$1",         "$2",       "$3",        "lastMatch"};
+constexpr std::array kRhinoMembers{"equals",      "equalsIgnoreCase", "replaceAll", "intValue", "longValue",
+                                   "doubleValue", "floatValue",       "compareTo",  "$1",       "$2",
+                                   "$3",          "lastMatch"};
 
 }  // namespace
 
@@ -27,14 +28,16 @@ void raise_pending(JSContext* context) {
 }
 
 Interpreter::Interpreter(const Variables& variables, std::function<bool()> stopping)
-    : variables_(variables), stopping_(std::move(stopping)),
+    : variables_(variables),
+      stopping_(std::move(stopping)),
       runtime_(JS_NewRuntime(), JS_FreeRuntime),
       context_(JS_NewContext(runtime_.get()), JS_FreeContext) {
   JS_SetContextOpaque(context(), this);
   JS_SetMemoryLimit(runtime_.get(), std::max(memory_limit(), std::size_t{256} << 20));
   const auto interrupt = [](JSRuntime*, void* opaque) {
     auto& js = *static_cast<Interpreter*>(opaque);
-    if (!js.fatal_ && js.stopping_ && js.stopping_()) js.fatal_ = std::make_exception_ptr(Uncatchable("the script was stopped"));
+    if (!js.fatal_ && js.stopping_ && js.stopping_())
+      js.fatal_ = std::make_exception_ptr(Uncatchable("the script was stopped"));
     return js.fatal_ ? 1 : 0;
   };
   JS_SetInterruptHandler(runtime_.get(), interrupt, this);
@@ -91,15 +94,17 @@ void Interpreter::provide_for(const Script& script) {
     if (offer.maker && (dynamic || script.names(offer.name)))
       global().set(std::string(offer.name).c_str(), std::exchange(offer.maker, nullptr)());
   }
-  if (dynamic || std::ranges::any_of(kRhinoMembers, [&](const char* name) { return script.names_member(name); }))
+  if (dynamic || script.names("RegExp") ||
+      std::ranges::any_of(kRhinoMembers, [&](const char* name) { return script.names_member(name); }))
     module("rhino");
   // Recording each match slows all of them down.
-  if (script.names("RegExp") && std::ranges::any_of(std::span(kRhinoMembers).last(4), [&](const char* name) { return script.names_member(name); }))
+  if (script.names("RegExp") && std::ranges::any_of(std::span(kRhinoMembers).last(4),
+                                                    [&](const char* name) { return script.names_member(name); }))
     module("rhino").invoke("recordMatches");
 }
 
 Handle Interpreter::compile(const std::string& code, const std::string& title) {
-  sources_.try_emplace(title, code);
+  if (!title.empty()) sources_.try_emplace(title, code);
   return {context(), JS_Eval(context(), code.c_str(), code.size(), title.c_str(), JS_EVAL_FLAG_COMPILE_ONLY)};
 }
 

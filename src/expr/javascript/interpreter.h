@@ -71,7 +71,7 @@ class Interpreter {
   /// Defines what the script names.
   void provide_for(const Script& script);
 
-  /// Compiles global code. Messages quote the lines of the first code that had this `title`.
+  /// Compiles global code. Messages quote the lines of the first code that had this `title`, if it has one.
   Handle compile(const std::string& code, const std::string& title);
   /// Gives the value of the last statement.
   Handle run(const Handle& compiled) { return {context(), JS_EvalFunction(context(), Handle(compiled).release())}; }

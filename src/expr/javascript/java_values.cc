@@ -88,7 +88,8 @@ Handle JavaValues::make(const Column& column, std::size_t row, Form form) {
   switch (column.type()) {
     case Type::String:
       if (form == Form::Java) return make_string(column.text(row));
-      return form == Form::Wrapper ? wrapped(string_constructor_, js_.make(column.text(row))) : js_.make(column.text(row));
+      return form == Form::Wrapper ? wrapped(string_constructor_, js_.make(column.text(row)))
+                                   : js_.make(column.text(row));
     case Type::Integer: {
       const std::int64_t value = column.values<std::int64_t>()[row];
       if (value > kMaxExactInteger || value < -kMaxExactInteger) return make_number(Decimal(value), Form::Wrapper);
@@ -139,7 +140,8 @@ std::optional<Timestamp> JavaValues::instant_of(const Handle& value) const {
     return Timestamp{std::bit_cast<std::int64_t>(JS_GetOpaque(value.get(), kDateClass)),
                      static_cast<std::int64_t>(value[kNanos].number())};
   }
-  if (!value.is_object() || JS_IsInstanceOf(js_.context(), value.get(), date_constructor_.get()) <= 0) return std::nullopt;
+  if (!value.is_object() || JS_IsInstanceOf(js_.context(), value.get(), date_constructor_.get()) <= 0)
+    return std::nullopt;
   return Timestamp{whole_number(value.number(), Type::Date), 0};
 }
 
@@ -179,7 +181,8 @@ void JavaValues::add(const Handle& value, ColumnBuilder& out) {
 void JavaValues::add_object(const Handle& value, ColumnBuilder& out) {
   if (out.type() != Type::String) {
     if (const auto instant = instant_of(value))
-      return is_temporal(out.type()) ? add_instant(*instant, out) : add_number(static_cast<double>(instant->millis), out);
+      return is_temporal(out.type()) ? add_instant(*instant, out)
+                                     : add_number(static_cast<double>(instant->millis), out);
   }
   // Library objects say themselves what they are worth in a field of that type.
   if (!value["$toField"].is_undefined()) return add(value.invoke("$toField", {js_.make(name_of(out.type()))}), out);

@@ -41,10 +41,13 @@ void define_dates(Interpreter& js, const Handle& natives) {
   define("date", [](double millis) { return Instant{millis_from(millis)}; });
   define("millis", [&js](const Handle& date) { return instant_from(js, date).millis; });
   define("setMillis", [](const Handle& date, double millis) { JavaValues::set_millis(date, millis_from(millis)); });
-  define("printDate", [](double millis, const Handle& style) { return print_date(millis_from(millis), date_style(style)); });
-  define("parseDate", [](const Handle& text, const Handle& style) { return parse_date(text.text(), date_style(style)); });
+  define("printDate",
+         [](double millis, const Handle& style) { return print_date(millis_from(millis), date_style(style)); });
+  define("parseDate",
+         [](const Handle& text, const Handle& style) { return parse_date(text.text(), date_style(style)); });
   define("zoneName", [](Text zone) { return TimeZone::named(zone).name(); });
-  define("weekRule", [](Text locale) { return std::array{week_rule(locale).first_day, week_rule(locale).minimal_days}; });
+  define("weekRule",
+         [](Text locale) { return std::array{week_rule(locale).first_day, week_rule(locale).minimal_days}; });
   define("addToDate", [](double millis, int unit, int amount, Text zone) {
     return add_to_date(millis_from(millis), static_cast<DateUnit>(unit), amount, TimeZone::named(zone));
   });
@@ -58,10 +61,24 @@ void define_dates(Interpreter& js, const Handle& natives) {
     const CivilTime time = civil_time(local);
     const WeekRule rule{first_day, minimal_days};
     const auto saving = static_cast<int>(zone.saving_at(instant));
-    return std::array{time.year > 0 ? 1 : 0, time.year, time.month - 1, week_of_year(day, rule).number,
-                      week_of_month(day, rule), time.day, day_of_year(day), day_of_week(day), (time.day - 1) / 7 + 1,
-                      time.hour / 12, time.hour % 12, time.hour, time.minute, time.second, time.milli,
-                      static_cast<int>(local - instant) - saving, saving, days_in_month(time.year, time.month),
+    return std::array{time.year > 0 ? 1 : 0,
+                      time.year,
+                      time.month - 1,
+                      week_of_year(day, rule).number,
+                      week_of_month(day, rule),
+                      time.day,
+                      day_of_year(day),
+                      day_of_week(day),
+                      (time.day - 1) / 7 + 1,
+                      time.hour / 12,
+                      time.hour % 12,
+                      time.hour,
+                      time.minute,
+                      time.second,
+                      time.milli,
+                      static_cast<int>(local - instant) - saving,
+                      saving,
+                      days_in_month(time.year, time.month),
                       is_leap_year(time.year) ? 366 : 365};
   });
 }
@@ -72,19 +89,23 @@ Decimal decimal_from(const std::string& text) {
 }
 
 /// The modes have Java's numbers. Its last, UNNECESSARY, is checked by the caller.
-Decimal rounded(const Decimal& value, int scale, int mode) { return value.rescaled(scale, static_cast<Rounding>(std::clamp(mode, 0, 6))); }
+Decimal rounded(const Decimal& value, int scale, int mode) {
+  return value.rescaled(scale, static_cast<Rounding>(std::clamp(mode, 0, 6)));
+}
 
 void define_numbers(Interpreter& js, const Handle& natives) {
   const auto define = defining(js, natives);
   define("printNumber", [](double value, const Handle& style) { return print_number(value, number_style(style)); });
-  define("parseNumber", [](const Handle& text, const Handle& style) { return parse_number(text.text(), number_style(style)); });
+  define("parseNumber",
+         [](const Handle& text, const Handle& style) { return parse_number(text.text(), number_style(style)); });
   define("printDouble", [](double value) { return java_string(value); });
   define("parseDouble", [](Text text) { return parse_java_double(text); });
   define("decimal", [](Text text) { return java_string(decimal_from(text)); });
   define("plainDecimal", [](Text text) { return decimal_from(text).to_plain_string(); });
   define("scaleOf", [](Text text) { return decimal_from(text).scale(); });
   define("stripZeros", [](Text text) { return java_string(decimal_from(text).normalised()); });
-  define("rescale", [](Text text, int scale, int mode) { return java_string(rounded(decimal_from(text), scale, mode)); });
+  define("rescale",
+         [](Text text, int scale, int mode) { return java_string(rounded(decimal_from(text), scale, mode)); });
   define("calculate", [](Text left, Text operation, Text right) {
     const Decimal a = decimal_from(left), b = decimal_from(right);
     if (operation == "+") return java_string(a + b);
@@ -103,14 +124,17 @@ void define_texts(Interpreter& js, const Handle& natives) {
   define("string", [&js](Text text) { return js.java().make_string(text); });
   define("matches", [](Text text, Text pattern) { return expr::matches(text, pattern); });
   define("split", [](Text text, Text pattern, int limit) { return regex_for(pattern).split(text, limit); });
-  define("replaceAll", [](Text text, Text pattern, Text by) { return written(expr::replace_matches, text, pattern, by); });
-  define("replaceFirst", [](Text text, Text pattern, Text by) { return written(expr::replace_first_match, text, pattern, by); });
+  define("replaceAll",
+         [](Text text, Text pattern, Text by) { return written(expr::replace_matches, text, pattern, by); });
+  define("replaceFirst",
+         [](Text text, Text pattern, Text by) { return written(expr::replace_first_match, text, pattern, by); });
   // The groups of each match, or with `whole` of the one that covers the text.
   define("findAll", [](Text text, Text pattern, int whole) {
     const Regex& regex = regex_for(pattern);
     Regex::Matcher matcher(regex);
     std::vector<std::vector<std::optional<std::string_view>>> matches;
-    for (bool found = whole != 0 ? matcher.matches(text) : matcher.find(text); found; found = whole == 0 && matcher.find_next()) {
+    for (bool found = whole != 0 ? matcher.matches(text) : matcher.find(text); found;
+         found = whole == 0 && matcher.find_next()) {
       auto& groups = matches.emplace_back();
       for (std::size_t i = 0; i <= regex.group_count(); ++i) groups.push_back(matcher.group(i));
     }
@@ -136,6 +160,7 @@ void define_texts(Interpreter& js, const Handle& natives) {
     return Bytes{{bytes.begin(), bytes.end()}};
   });
   define("capitalise", [](Text text) { return written(text::append_capitalised, text); });
+  define("withWideWords", [](Text pattern) { return with_wide_words(pattern); });
   define("revealPassword", [](Text stored) { return reveal_password(stored); });
 }
 
@@ -146,9 +171,10 @@ Handle make_module_natives(Interpreter& js) {
   const auto define = defining(js, natives);
   define("require", [&js](Text name) { return js.module(name); });
   define("refuse", [](Text what) {
-    throw Uncatchable("the script uses {}, which is not supported. Samovar has no JVM: docs/javascript.md lists the "
-                      "Java classes that it stands in for",
-                      what);
+    throw Uncatchable(
+        "the script uses {}, which is not supported. Samovar has no JVM: docs/javascript.md lists the "
+        "Java classes that it stands in for",
+        what);
   });
   define("print", [](Text text) { fmt::print("{}", text); });
   define("property", [&js](Text name) { return js.variables().find(name); });

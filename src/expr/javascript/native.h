@@ -94,7 +94,8 @@ template <class Function, class Result, class... Parameters>
 Native lift(std::string_view name, Function function, Result (Function::*)(Parameters...) const) {
   return [name, function](const Call& call) {
     constexpr int kLeast = (0 + ... + (kOptional<std::decay_t<Parameters>> ? 0 : 1));
-    if (const auto missing = missing_argument(name, call, kLeast, {std::is_same_v<std::decay_t<Parameters>, Handle>...})) {
+    if (const auto missing =
+            missing_argument(name, call, kLeast, {std::is_same_v<std::decay_t<Parameters>, Handle>...})) {
       const bool not_a_number = std::is_same_v<Result, double> && missing->is_null();
       return not_a_number ? call.js.make(std::numeric_limits<double>::quiet_NaN()) : *missing;
     }
@@ -128,7 +129,9 @@ inline auto offering(Interpreter& js) {
 }
 /// `define("name", function)` gives `object` a method.
 inline auto defining(Interpreter& js, const Handle& object) {
-  return [&js, object](const char* name, auto function) { object.set(name, js.make_function(name, native(name, function))); };
+  return [&js, object](const char* name, auto function) {
+    object.set(name, js.make_function(name, native(name, function)));
+  };
 }
 
 }  // namespace samovar::js

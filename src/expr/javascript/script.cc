@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "base/ascii.h"
 #include "value/text.h"
 
@@ -66,7 +68,8 @@ Token first_token(std::string_view text, const Token& previous) {
     return {ascii::is_digit(c) ? Kind::Literal : Kind::Word, text.substr(0, size)};
   }
   for (const std::size_t size : {3U, 2U}) {
-    if (!text.substr(0, size).contains(' ') && among(text.substr(0, size), " === !== ... == != <= >= => && || ++ -- += -= *= /= %= "))
+    if (!text.substr(0, size).contains(' ') &&
+        among(text.substr(0, size), " === !== ... == != <= >= => && || ++ -- += -= *= /= %= "))
       return {Kind::Symbol, text.substr(0, size)};
   }
   return {Kind::Symbol, text.substr(0, 1)};
@@ -99,19 +102,22 @@ bool hides_wrapper(const Tokens& tokens, int at) {
   const std::string_view before = tokens.text(at - 1), after = tokens.text(at + 1);
   if (among(after, " . [ = ") || among(before, kArithmetic)) return true;
   if (among(before, " typeof ! === !== == != instanceof in ")) return false;
-  if (among(after, " == != ")) return tokens.text(at + 2) == "null" || (tokens[at + 2].kind == Kind::Literal && !among(tokens.text(at + 3), " . [ "));
-  return among(after, kArithmetic) ||
-         (before == "(" && among(after, " , ) ") && among(tokens.text(at - 2), kCoercing) && tokens.text(at - 3) != ".");
+  if (among(after, " == != "))
+    return tokens.text(at + 2) == "null" ||
+           (tokens[at + 2].kind == Kind::Literal && !among(tokens.text(at + 3), " . [ "));
+  return among(after, kArithmetic) || (before == "(" && among(after, " , ) ") &&
+                                       among(tokens.text(at - 2), kCoercing) && tokens.text(at - 3) != ".");
 }
 
 std::string dotted_name(const Tokens& tokens, int at) {
   std::string name(tokens.text(at));
-  for (; tokens.text(at + 1) == "." && tokens[at + 2].kind == Kind::Word; at += 2) name.append(".").append(tokens.text(at + 2));
+  for (; tokens.text(at + 1) == "." && tokens[at + 2].kind == Kind::Word; at += 2)
+    name.append(".").append(tokens.text(at + 2));
   return name;
 }
 
 /// New texts for some tokens.
-using Edits = std::map<int, std::string_view>;
+using Edits = std::map<int, std::string>;
 
 /// `for each (x in y)` becomes `for (x of $each(y))`.
 void rewrite_for_each(const Tokens& tokens, int each, Edits& edits) {
@@ -147,6 +153,7 @@ Script::Script(std::string_view text) {
     depth += static_cast<int>(among(word, " { ( ")) - static_cast<int>(among(word, " } ) "));
     // A template can hold any expression, which is not looked into.
     if (word.starts_with('`')) variables_.emplace("eval");
+    if (word.starts_with('/') && tokens[at].kind == Kind::Literal) edits[at] = with_wide_words(word);
     if (tokens[at].kind != Kind::Word) continue;
     if (before == ".") {
       members_.emplace(word);
@@ -170,8 +177,32 @@ Script::Script(std::string_view text) {
 }
 
 bool Script::is_dynamic() const {
-  return std::ranges::any_of(std::array{"eval", "this", "globalThis", "Function", "LoadScriptFile", "LoadScriptFromTab"},
-                             [this](std::string_view word) { return names(word); });
+  return std::ranges::any_of(
+      std::array{"eval", "this", "globalThis", "Function", "LoadScriptFile", "LoadScriptFromTab"},
+      [this](std::string_view word) { return names(word); });
+}
+
+std::string with_wide_words(std::string_view pattern) {
+  // The blocks of alphabets and ideographs. \p{L} would need the u flag, which changes other syntax.
+  constexpr std::string_view kWord = R"(\w\xAA\xB5\xBA\xC0-\xD6\xD8-\xF6\xF8-\u02C1\u0370-\u1FFF\u3041-\uD7FF\w)";
+  constexpr std::string_view kOther =
+      R"(\s\x00-\x2F\x3A-\x40\x5B-\x5E\x60\x7B-\xA9\xAB-\xB4\xB6-\xB9\xBB-\xBF\xD7\xF7\u02C2-\u036F\u2000-\u3040\uD800-\uFFFF\s)";
+  std::string result;
+  bool in_class = false;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    const std::string_view next = pattern.substr(i, pattern[i] == '\\' ? 2 : 1);
+    i += next.size() - 1;
+    if (next == "[" || next == "]") in_class = next == "[";
+    if (next == "\\w" || next == "\\W") {
+      const std::string_view members = next == "\\w" ? kWord : kOther;
+      result += in_class ? std::string(members) : fmt::format("[{}]", members);
+    } else if (next == "\\b" && !in_class) {
+      result += fmt::format("(?:(?<=[{0}])(?![{0}])|(?<![{0}])(?=[{0}]))", kWord);
+    } else {
+      result += next;
+    }
+  }
+  return result;
 }
 
 bool is_identifier(std::string_view name) {

@@ -14,7 +14,7 @@ class Script {
  public:
   explicit Script(std::string_view text);
 
-  /// With `for each` rewritten, and with top-level const and let as var so that it can run again. Lines are kept.
+  /// With `for each` and \w rewritten, and top-level const and let as var so that it can run again. Lines are kept.
   const std::string& code() const { return code_; }
 
   /// Whether the name occurs on its own, not after a dot.
@@ -35,6 +35,9 @@ class Script {
   std::vector<std::string> java_names_;
   bool uses_e4x_ = false;
 };
+
+/// A regular expression in which, as in Rhino, \w and \b take in letters beyond ASCII.
+std::string with_wide_words(std::string_view pattern);
 
 /// Whether a variable can have that name.
 bool is_identifier(std::string_view name);

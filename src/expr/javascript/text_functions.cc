@@ -18,8 +18,10 @@ std::int64_t rounded(double position) {
 
 std::string substr(Text whole, double from, std::optional<double> length) {
   const std::int64_t first = rounded(from);
-  if (first < 0 || first > expr::length_of(whole)) throw Error("substr() cannot start at {} in {}", first, shown(whole));
-  const auto end = length ? static_cast<std::size_t>(first + std::max<std::int64_t>(rounded(*length), 0)) : std::string::npos;
+  if (first < 0 || first > expr::length_of(whole))
+    throw Error("substr() cannot start at {} in {}", first, shown(whole));
+  const auto end =
+      length ? static_cast<std::size_t>(first + std::max<std::int64_t>(rounded(*length), 0)) : std::string::npos;
   return std::string(text::substring(whole, first, end));
 }
 
@@ -33,14 +35,17 @@ Handle replace(const Call& call) {
   if (call.count < 3 || call.count % 2 == 0) throw Error("replace() takes a text and pairs of pattern and replacement");
   if (call[0].is_missing() || call[1].is_missing()) return call[call[0].is_missing() ? 0 : 1];
   std::string result = call[0].text();
-  for (int i = 1; i < call.count; i += 2) result = written(expr::replace_matches, result, call[i].text(), call[i + 1].text());
+  for (int i = 1; i < call.count; i += 2)
+    result = written(expr::replace_matches, result, call[i].text(), call[i + 1].text());
   return call.js.make(result);
 }
 
 Handle decode(const Call& call) {
   if (call.count < 2) throw Error("decode() takes a value, pairs of value and result, and perhaps a default");
   if (call[0].is_missing() || call[1].is_missing()) return call[call[0].is_missing() ? 0 : 1];
-  const auto primitive = [&](int index) { return call[index].is_object() ? call[index].invoke("valueOf") : call[index]; };
+  const auto primitive = [&](int index) {
+    return call[index].is_object() ? call[index].invoke("valueOf") : call[index];
+  };
   const Handle value = primitive(0);
   for (int i = 1; i + 1 < call.count; i += 2) {
     if (JS_StrictEq(call.js.context(), value.get(), primitive(i).get()) != 0) return call[i + 1];

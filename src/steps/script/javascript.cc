@@ -29,16 +29,19 @@ struct ResultField {
 
   void declare(Declaration& o) {
     o("name", variable, "Field name", "The script's variable.").names(Role::NewField).injected_as("FIELD_NAME");
-    o("rename", field.name, "Rename to", "The field's name, if it is not the variable's.").injected_as("FIELD_RENAME_TO");
+    o("rename", field.name, "Rename to", "The field's name, if it is not the variable's.")
+        .injected_as("FIELD_RENAME_TO");
     declare_format(o, field, {.type = "type", .length = "length", .precision = "precision"},
                    {.type = "FIELD_TYPE", .length = "FIELD_LENGTH", .precision = "FIELD_PRECISION"});
-    o("replace", replaces, "Replace value", "Overwrites the incoming field of either name.").injected_as("FIELD_REPLACE");
+    o("replace", replaces, "Replace value", "Overwrites the incoming field of either name.")
+        .injected_as("FIELD_REPLACE");
   }
 };
 
 class JavaScript : public Step {
   void declare(Declaration& o) override {
-    o("compatible", compatible_, "Compatibility mode", "Fields are Kettle 2's Value objects, with getString() and so on.")
+    o("compatible", compatible_, "Compatibility mode",
+      "Fields are Kettle 2's Value objects, with getString() and so on.")
         .injected_as("COMPATIBILITY_MODE");
     o.ignore("optimizationLevel", "It tunes Rhino.");
     o("script", only_script_, "Script", "The code for each row, as Kettle 2 saved it.").names(Role::Script);
@@ -49,12 +52,14 @@ class JavaScript : public Step {
   RowProgram program() const {
     using Kind = ListedScript::Kind;
     std::vector<ListedScript> listed = only_script_.empty() ? scripts_ : std::vector<ListedScript>();
-    if (!std::ranges::contains(listed, Kind::Transform, &ListedScript::kind)) listed.push_back({.name = "Script", .text = only_script_});
+    if (!std::ranges::contains(listed, Kind::Transform, &ListedScript::kind))
+      listed.push_back({.name = "Script", .text = only_script_});
     RowProgram program{.compatible = compatible_};
     program.tabs.reserve(listed.size());
     for (const auto& [kind, name, text] : listed) {
       const ScriptTab* tab = &program.tabs.emplace_back(name, js::Script(text));
-      if (kind != Kind::Other) (kind == Kind::Start ? program.start : kind == Kind::End ? program.end : program.transform) = tab;
+      if (kind != Kind::Other)
+        (kind == Kind::Start ? program.start : kind == Kind::End ? program.end : program.transform) = tab;
     }
     return program;
   }

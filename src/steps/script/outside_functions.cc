@@ -42,7 +42,8 @@ void offer_variables(js::Interpreter& js, StepContext& context) {
     set_variable(context, name.text(), value.text(), reach.text());
   });
   offer("getEnvironmentVar", [&](const Handle& name) { return context.variables().find(name.text()).value_or(""); });
-  offer("setEnvironmentVar", [&](const Handle& name, const Handle& value) { set_variable(context, name.text(), value.text(), "s"); });
+  offer("setEnvironmentVar",
+        [&](const Handle& name, const Handle& value) { set_variable(context, name.text(), value.text(), "s"); });
 }
 
 void offer_logging(js::Interpreter& js, const Log& log) {
@@ -67,9 +68,10 @@ void offer_logging(js::Interpreter& js, const Log& log) {
 std::string read_text(const FileStage& files, Text name, Text encoding) {
   auto text = text_from_binary(files.read(local_path(name)), encoding);
   if (text) return *std::move(text);
-  throw Error("{} has bytes that are not valid in its encoding, for which Kettle would put U+FFFD. Give the encoding as "
-              "loadFileContent's second argument",
-              shown(name));
+  throw Error(
+      "{} has bytes that are not valid in its encoding, for which Kettle would put U+FFFD. Give the encoding as "
+      "loadFileContent's second argument",
+      shown(name));
 }
 
 void transfer(FileStage& files, Text from, Text to, const Handle& overwrite, bool moves) {
@@ -100,7 +102,8 @@ void offer_files(js::Interpreter& js, StepContext& context) {
     return read_text(context.files(), name, encoding.value_or(""));
   });
   offer("LoadScriptFile", [&](const Call& call) {
-    for (int i = 0; i < call.count; ++i) js.run(js::Script(read_text(context.files(), call[i].text(), "")), call[i].text());
+    for (int i = 0; i < call.count; ++i)
+      js.run(js::Script(read_text(context.files(), call[i].text(), "")), call[i].text());
     return Handle();
   });
   offer("appendToFile", [&](Text name, Text text) { context.files().append(local_path(name)).write(text); });
@@ -109,8 +112,10 @@ void offer_files(js::Interpreter& js, StepContext& context) {
   offer("deleteFile", [&context, status](Text name) {
     if (status(name).is_file()) context.files().remove(local_path(name));
   });
-  offer("copyFile", [&](Text from, Text to, const Handle& overwrite) { transfer(context.files(), from, to, overwrite, false); });
-  offer("moveFile", [&](Text from, Text to, const Handle& overwrite) { transfer(context.files(), from, to, overwrite, true); });
+  offer("copyFile",
+        [&](Text from, Text to, const Handle& overwrite) { transfer(context.files(), from, to, overwrite, false); });
+  offer("moveFile",
+        [&](Text from, Text to, const Handle& overwrite) { transfer(context.files(), from, to, overwrite, true); });
 }
 
 /// As in Java, the command is split at white space and means nothing to a shell. Its output comes without line ends.
@@ -129,7 +134,8 @@ std::string output_of(std::string_view command) {
   }
   constexpr int kNotExecutable = 126, kNotFound = 127;
   const int status = WEXITSTATUS(close(pipe.release()));
-  if (status == kNotExecutable || status == kNotFound) throw Error("execProcess() cannot run {}", shown(command.substr(0, command.find(' '))));
+  if (status == kNotExecutable || status == kNotFound)
+    throw Error("execProcess() cannot run {}", shown(command.substr(0, command.find(' '))));
   return readable_text_from_binary(output, "");
 }
 
@@ -155,7 +161,8 @@ void offer_outside_functions(js::Interpreter& js, StepContext& context) {
     context.may_block();
     return output_of(command);
   });
-  for (const char* name : kLacking) js.offer(name, [name](const Call&) -> Handle { throw js::Uncatchable(lacking(name)); });
+  for (const char* name : kLacking)
+    js.offer(name, [name](const Call&) -> Handle { throw js::Uncatchable(lacking(name)); });
 }
 
 Handle make_step_space(js::Interpreter& js, StepContext& context) {
@@ -173,7 +180,8 @@ void check_outside_functions(const js::Script& script) {
 
 Effect effect_of(const js::Script& script) {
   if (script.names("execProcess")) return Effect::Irreversible;
-  const bool writes = names_any(script, {"appendToFile", "touch", "createFolder", "deleteFile", "copyFile", "moveFile", "fireToDB"});
+  const bool writes =
+      names_any(script, {"appendToFile", "touch", "createFolder", "deleteFile", "copyFile", "moveFile", "fireToDB"});
   return writes ? Effect::Undoable : Effect::None;
 }
 

@@ -45,7 +45,8 @@ bool RowProgram::is_closed() const {
   return !is_dynamic() && is_blank(start) && is_blank(end) && !names("yield");
 }
 
-std::string row_loop(const RowProgram& program, const Schema& in, bool inlined, std::span<const std::string> inherited) {
+std::string row_loop(const RowProgram& program, const Schema& in, bool inlined,
+                     std::span<const std::string> inherited) {
   std::string locals = "$heed, $first = true, $values", before;
   const auto assign = [&](const std::string& name, std::string_view value) {
     if (inlined && js::is_identifier(name)) locals += ", " + name;
@@ -56,14 +57,16 @@ std::string row_loop(const RowProgram& program, const Schema& in, bool inlined, 
   if (program.names("row")) assign("row", program.compatible ? "$values" : "$row()");
   for (std::size_t i = 0; i < in.size(); ++i) {
     if (!program.uses(in[i]) && !std::ranges::contains(program.results, in[i].name)) continue;
-    assign(in[i].name, program.compatible ? fmt::format("$values.getValue({})", i)
-                                          : fmt::format("$get({}, {})", i, static_cast<int>(form_of(program, in[i].name))));
+    assign(in[i].name, program.compatible
+                           ? fmt::format("$values.getValue({})", i)
+                           : fmt::format("$get({}, {})", i, static_cast<int>(form_of(program, in[i].name))));
   }
   // All that precedes the script is on its first line, so that messages give its own line numbers.
   return fmt::format(
       "(function* ($next, $get, $row, $run, $put, $leave, $fail) {{ var {}; for (;;) {{ while (!$next()) yield; "
       "try {{ {}{}\n; {}$put({}); }} catch ($thrown) {{ $fail($thrown); }} }} }})",
-      locals, before, inlined ? program.transform->script.code() : "if ($first) $run(true); $first = false; $run(false)",
+      locals, before,
+      inlined ? program.transform->script.code() : "if ($first) $run(true); $first = false; $run(false)",
       program.names("trans_Status") || program.is_dynamic() ? kHeedStatus : "",
       fmt::join(program.results | std::views::transform(variable), ", "));
 }

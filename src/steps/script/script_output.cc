@@ -29,11 +29,13 @@ void ScriptOutput::add_row(std::span<ColumnBuilder> builders, Row& added, const 
   ++added;
   try {
     for (; i < builders.size(); ++i) values_.add(get(i), builders[i]);
-  } catch (Error& error) {
-    error.in_field(schema_[builders.data() == results_.data() ? targets_[i] : i].name);
+  } catch (const js::Uncatchable&) {
+    throw;
+  } catch (const Error& error) {
+    const std::string& name = schema_[builders.data() == results_.data() ? targets_[i] : i].name;
     for (; i < builders.size(); ++i) builders[i].add_null();
     adding_ = false;
-    throw;
+    throw Error("for the field {}, {}", shown(name), error.message());
   }
   adding_ = false;
   ++rows_put_;

@@ -42,10 +42,13 @@ ScriptRun::ScriptRun(const RowProgram& program, Schema in, Schema out, std::vect
 }
 
 void ScriptRun::offer_row_functions() {
-  for (const auto& [name, status] : {std::pair{"CONTINUE_TRANSFORMATION", kContinue}, {"SKIP_TRANSFORMATION", kSkip},
-                                     {"ABORT_TRANSFORMATION", kAbort}, {"ERROR_TRANSFORMATION", kError}})
+  for (const auto& [name, status] : {std::pair{"CONTINUE_TRANSFORMATION", kContinue},
+                                     {"SKIP_TRANSFORMATION", kSkip},
+                                     {"ABORT_TRANSFORMATION", kAbort},
+                                     {"ERROR_TRANSFORMATION", kError}})
     js_.offer_value(name, [this, status] { return js_.make(static_cast<int>(status)); });
-  for (const ScriptTab& tab : program_.tabs) js_.offer_value(tab.name, [this, &tab] { return js_.make(tab.script.code()); });
+  for (const ScriptTab& tab : program_.tabs)
+    js_.offer_value(tab.name, [this, &tab] { return js_.make(tab.script.code()); });
   js_.offer_value("_step_", [this] { return make_step(); });
   js_.offer_value("rowMeta", [this] { return meta(in_meta_, in_); });
   const auto offer = js::offering(js_);
@@ -99,7 +102,7 @@ Handle ScriptRun::compile_loop() {
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a function and a var may share a name only in global code
     }
   }
-  return js_.compile(row_loop(program_, in_, false, {}), "the row loop");
+  return js_.compile(row_loop(program_, in_, false, {}), "");
 }
 
 Handle ScriptRun::start_loop() {
@@ -126,7 +129,8 @@ Handle ScriptRun::start_loop() {
       const auto field = static_cast<std::size_t>(call[0].number());
       return value_of(field, in_[field].type == Type::BigNumber ? Form::Java : Form::Primitive);
     });
-    change_value_ = function([this](const Call& call) { out_.change(row_, static_cast<std::size_t>(call[0].number()), call[1]); });
+    change_value_ =
+        function([this](const Call& call) { out_.change(row_, static_cast<std::size_t>(call[0].number()), call[1]); });
   }
   return js_.run(compile_loop())({
       function([this](const Call&) { return js_.make(next_row()); }),

@@ -27,8 +27,9 @@ TEST(Calendar, ProlepticDatesAreTheStandardLibrarys) {
   for (int day = -800'000; day < 3'000'000; day += 97) {
     const std::chrono::year_month_day expected{std::chrono::sys_days(std::chrono::days(day))};
     const CivilDate date = civil_date(day, Calendar::Proleptic);
-    ASSERT_EQ(date, (CivilDate{static_cast<int>(expected.year()), static_cast<int>(static_cast<unsigned>(expected.month())),
-                               static_cast<int>(static_cast<unsigned>(expected.day()))}));
+    ASSERT_EQ(date,
+              (CivilDate{static_cast<int>(expected.year()), static_cast<int>(static_cast<unsigned>(expected.month())),
+                         static_cast<int>(static_cast<unsigned>(expected.day()))}));
     ASSERT_EQ(day_number(date, Calendar::Proleptic), day);
     ASSERT_EQ(day_number(civil_date(day)), day);
   }
@@ -56,7 +57,8 @@ TEST(Calendar, DaysAreAddedOnTheWallClock) {
 
 TEST(DateFormat, ShortcutsAgreeWithTheGeneralPath) {
   std::mt19937_64 random(1);
-  for (const auto* mask : {"yyyy-MM-dd", "yyyyMMdd", "dd/MM/yyyy HH:mm", "yyyy/MM/dd HH:mm:ss.SSS", "HH:mm:ss", "yyyy年MM月dd日"}) {
+  for (const auto* mask :
+       {"yyyy-MM-dd", "yyyyMMdd", "dd/MM/yyyy HH:mm", "yyyy/MM/dd HH:mm:ss.SSS", "HH:mm:ss", "yyyy年MM月dd日"}) {
     for (const auto* zone : {"UTC", "America/Sao_Paulo"}) {
       const DateFormat quick(mask, {.zone = TimeZone::named(zone), .lenient = zone[0] == 'U'});
       const DateFormat general = quick.without_shortcuts();

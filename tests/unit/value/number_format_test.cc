@@ -10,7 +10,7 @@
 namespace samovar {
 namespace {
 
-constexpr std::array kMasks{"#",   "0",     "#.##",     "0.00",      "#.00",     ".###",          "0.",
+constexpr std::array kMasks{"#",   "0",     "#.##",     "0.00",      "#.00",    ".###",        "0.",
                             "000", "0,000", "#,##0.00", "#,####.0#", " 00;-00", "0.00;(0.00)", "####0.0#########"};
 
 template <class T>

@@ -24,6 +24,9 @@ extend(Number, {
   compareTo(other) { return Math.sign(this - other); },
 });
 
+const construct = (type, [pattern, flags]) => new type(pattern === undefined || pattern instanceof type ? pattern : native.withWideWords(pattern), flags);
+globalThis.RegExp = new Proxy(RegExp, {construct, apply: (type, self, values) => construct(type, values)});
+
 let recording = false;
 
 return {
