@@ -46,6 +46,7 @@ Globals::Globals()
   records.push_back({Id::Style, pack<U16, U8, U8>(0x8000, 0, 0xFF)});
   records.push_back({Id::Sst, pack<U32, U32>(0, 0)});
   records.push_back({Id::Eof, ""});
+  last_strings_.push_back(*last_string_record());
 }
 
 Globals::Globals(Records stored) : records(std::move(stored)) {
@@ -58,6 +59,13 @@ Globals::Globals(Records stored) : records(std::move(stored)) {
   cursor.next();
   stored_strings_ = read_shared_strings(cursor).size();
   if (!cursor.rest().empty() || cursor.continues()) throw damaged();
+  last_strings_.push_back(*last_string_record());
+}
+
+Records::iterator Globals::last_string_record() {
+  auto last = std::ranges::find(records, Id::Sst, &Record::id);
+  while (last[1].id == Id::Continue) ++last;
+  return last;
 }
 
 Record& Globals::at(Id id, std::size_t index) {
@@ -77,32 +85,28 @@ U32 Globals::add_string(std::string_view text) {
   // A string may go on in the next record, but not within its header or a character.
   constexpr std::size_t kHeaderAndPair = 7;
   const Text packed(text);
-  if (added_strings_.empty() || added_strings_.back().data.size() + kHeaderAndPair > kMaxRecordBytes) {
-    added_strings_.push_back({Id::Continue, ""});
+  if (last_strings_.back().data.size() + kHeaderAndPair > kMaxRecordBytes) {
+    last_strings_.push_back({Id::Continue, ""});
   }
-  added_strings_.back().data += pack<U16, U8>(packed.length(), packed.wide);
-  for (std::string_view rest = packed.bytes;; added_strings_.push_back({Id::Continue, pack<U8>(packed.wide)})) {
-    std::size_t size = std::min(rest.size(), kMaxRecordBytes - added_strings_.back().data.size());
+  last_strings_.back().data += pack<U16, U8>(packed.length(), packed.wide);
+  for (std::string_view rest = packed.bytes;; last_strings_.push_back({Id::Continue, pack<U8>(packed.wide)})) {
+    std::size_t size = std::min(rest.size(), kMaxRecordBytes - last_strings_.back().data.size());
     if (packed.wide) {
       size -= size % 2;
       if ((get<U16>(rest, size - 2) & 0xFC00) == 0xD800) size -= 2;
     }
-    added_strings_.back().data += rest.substr(0, size);
+    last_strings_.back().data += rest.substr(0, size);
     rest.remove_prefix(size);
     if (rest.empty()) return entry->second;
   }
 }
 
 void Globals::store_strings() {
-  auto last = std::ranges::find(records, Id::Sst, &Record::id);
-  set<U32>(last->data, 0, get<U32>(last->data, 0) + string_uses_);
-  set<U32>(last->data, 4, stored_strings_ + string_indexes_.size());
-  while (last[1].id == Id::Continue) ++last;
-  auto added = added_strings_.begin();
-  if (added != added_strings_.end() && last->data.size() + added->data.size() <= kMaxRecordBytes) {
-    last->data += (added++)->data;
-  }
-  records.insert(last + 1, std::move_iterator(added), std::move_iterator(added_strings_.end()));
+  records.insert(records.erase(last_string_record()), std::move_iterator(last_strings_.begin()),
+                 std::move_iterator(last_strings_.end()));
+  std::string& counts = at(Id::Sst).data;
+  set<U32>(counts, 0, get<U32>(counts, 0) + string_uses_);
+  set<U32>(counts, 4, stored_strings_ + string_indexes_.size());
 }
 
 StyleId Globals::default_style() const {

@@ -46,10 +46,11 @@ class Globals {
   U16 font_id(U16 base, const StyleChange& change);
   /// The position among the SupBook records of the one for this workbook, or else their count.
   std::size_t own_book() const;
+  Records::iterator last_string_record();
 
   U32 stored_strings_ = 0, string_uses_ = 0;
   absl::flat_hash_map<std::string, U32> string_indexes_;
-  Records added_strings_;
+  Records last_strings_;  ///< The string table's last record, and those added after it.
 };
 
 }  // namespace samovar::excel::biff

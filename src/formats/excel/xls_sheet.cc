@@ -30,17 +30,20 @@ bool holds_column(const Record& record, U32 column) {
 
 /// A Hyperlink object of [MS-OSHARED].
 std::string hyperlink(LinkKind kind, const std::string& target) {
-  constexpr auto kGuidEnd = "\xC9\xEA\x79\xF9\xBA\xCE\x11\x8C\x82\x00\xAA\x00\x4B\xA9\x0B"sv;
-  constexpr U8 kStandardLink = 0xD0, kUrlMoniker = 0xE0;
-  constexpr U32 kHasMoniker = 0x01, kIsAbsolute = 0x02, kHasLocation = 0x08, kMonikerIsText = 0x100;
-  const std::string text = utf16_bytes(target) + pack<U16>(0);
-  const std::string start = pack<U8>(kStandardLink).append(kGuidEnd) + pack<U32>(2);
+  constexpr auto kStandardLink = "\xD0\xC9\xEA\x79\xF9\xBA\xCE\x11\x8C\x82\x00\xAA\x00\x4B\xA9\x0B"sv;
+  constexpr auto kUrlMoniker = "\xE0\xC9\xEA\x79\xF9\xBA\xCE\x11\x8C\x82\x00\xAA\x00\x4B\xA9\x0B"sv;
+  constexpr auto kFileMoniker = "\x03\x03\0\0\0\0\0\0\xC0\0\0\0\0\0\0\x46"sv;
+  constexpr U32 kHasMoniker = 0x01, kIsAbsolute = 0x02, kHasLocation = 0x08;
+  const std::string wide = utf16_bytes(target), start = std::string(kStandardLink) + pack<U32>(2);
+  if (kind == LinkKind::Cell) return start + pack<U32, U32>(kHasLocation, wide.size() / 2 + 1) + wide + pack<U16>(0);
   if (kind == LinkKind::Url) {
-    return start + pack<U32, U8>(kHasMoniker | kIsAbsolute, kUrlMoniker).append(kGuidEnd) + pack<U32>(text.size()) +
-           text;
+    return start + pack<U32>(kHasMoniker | kIsAbsolute).append(kUrlMoniker) + pack<U32>(wide.size() + 2) + wide +
+           pack<U16>(0);
   }
-  return start + pack<U32, U32>(kind == LinkKind::Cell ? kHasLocation : kHasMoniker | kMonikerIsText, text.size() / 2) +
-         text;
+  // A file's path comes twice: in bytes, and in UTF-16.
+  return start + pack<U32>(kHasMoniker).append(kFileMoniker) + pack<U16, U32>(0, target.size() + 1) + target +
+         pack<U8, U16, U16>(0, 0xFFFF, 0xDEAD) + std::string(20, '\0') +
+         pack<U32, U32, U16>(wide.size() + 6, wide.size(), 3) + wide;
 }
 
 }  // namespace
