@@ -190,7 +190,7 @@ Schema Graph::fields_of(std::size_t step, std::string_view target) {
   if (const auto known = fields_.find(key); known != fields_.end()) return known->second;
   Node idle(*this, step, 0, 1);
   idle.fields_target = target;
-  return fields_[key] = idle.attempt([&] { return idle.step().fields(idle); });
+  return fields_[key] = idle.attempt([&] { return idle.claim(idle.step().fields(idle)); });
 }
 
 Schema Graph::fields_on(HopDefinition hop) {

@@ -22,8 +22,9 @@ bool is_named(const Node& node, std::size_t step, std::string_view name) {
   return same_name(node.graph.transformation().steps[step].name, name);
 }
 
-void emit(Node& node, Outlet& outlet, const Batch& batch) {
-  if (batch.empty()) return;
+void emit(Node& node, Outlet& outlet, const Batch& rows) {
+  if (rows.empty()) return;
+  const Batch batch(node.claim(rows.schema()), rows.columns(), rows.rows());
   node.rows_written += batch.rows() * std::max<std::size_t>(1, outlet.copied.size() + (outlet.dealt.empty() ? 0 : 1));
   if (node.watcher && !node.graph.show(node, batch)) node.graph.scheduler().stop_safely();
   node.send(outlet, batch);
@@ -77,12 +78,7 @@ Input Hops::input(std::string_view step) {
   throw Error("it reads from the step {}, but no enabled hop comes from there", shown(step));
 }
 
-std::vector<std::string> Hops::sources() const {
-  std::vector<std::string> names;
-  for (const InputState& input : node_.named_inputs)
-    names.push_back(node_.graph.transformation().steps[*input.step].name);
-  return names;
-}
+std::vector<std::string> Hops::sources() const { return node_.sources(); }
 
 std::vector<std::string> Hops::targets() const {
   std::vector<std::string> names;

@@ -23,6 +23,8 @@ class InputFields {
   /// Those of Hops::input().
   virtual Schema main() const = 0;
   virtual Schema of(std::string_view step) const = 0;
+  /// The steps that hops come from, in hop order.
+  virtual std::vector<std::string> sources() const = 0;
   /// The following step for which Step::fields() is being asked, if any.
   virtual std::string_view target() const = 0;
 

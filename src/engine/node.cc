@@ -71,6 +71,19 @@ std::exception_ptr Node::placed(const std::exception_ptr& failure) const {
   }
 }
 
+Schema Node::claim(const Schema& schema) {
+  if (schema == last_unclaimed_) return last_claimed_;
+  last_unclaimed_ = last_claimed_ = schema;
+  if (std::ranges::contains(schema, std::string_view(), &Field::origin)) {
+    std::vector<Field> fields = schema.to_vector();
+    for (Field& field : fields) {
+      if (field.origin.empty()) field.origin = definition().name;
+    }
+    last_claimed_ = Schema(std::move(fields));
+  }
+  return last_claimed_;
+}
+
 void Node::send(Outlet& outlet, const Batch& batch) {
   Scheduler& scheduler = graph.scheduler();
   for (Hop* hop : outlet.copied) scheduler.push(*hop, batch);
@@ -131,6 +144,14 @@ Schema Node::main() const {
     if (Schema fields = graph.fields_on(hop); !fields.empty()) return fields;
   }
   return {};
+}
+
+std::vector<std::string> Node::sources() const {
+  std::vector<std::string> names;
+  for (const HopDefinition hop : graph.transformation().hops) {
+    if (hop.to == index) names.push_back(graph.transformation().steps[hop.from].name);
+  }
+  return names;
 }
 
 Schema Node::of(std::string_view step) const {

@@ -46,6 +46,8 @@ class Node final : public InputFields {
   }
   std::exception_ptr placed(const std::exception_ptr& failure) const;
 
+  /// With this step as the origin of the fields that have none.
+  Schema claim(const Schema& schema);
   /// Sends a batch to the outlet's hops.
   void send(Outlet& outlet, const Batch& batch);
   void tally(std::string_view label, std::uint64_t rows);
@@ -55,6 +57,7 @@ class Node final : public InputFields {
 
   Schema main() const override;
   Schema of(std::string_view step) const override;
+  std::vector<std::string> sources() const override;
   std::string_view target() const override { return fields_target; }
 
   Graph& graph;
@@ -82,6 +85,7 @@ class Node final : public InputFields {
   Lines lines() const;
 
   std::vector<Reference> references_;
+  Schema last_unclaimed_, last_claimed_;
   mutable std::mutex tally_mutex_;
   std::vector<std::pair<std::string_view, std::uint64_t>> tallies_;
   std::unique_ptr<Step> step_;
