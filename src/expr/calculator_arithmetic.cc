@@ -40,11 +40,7 @@ Expr over(const Expr& a, const Expr& b, const Variables& variables) {
   if (a.type() != Type::BigNumber || digits.value_or(0) <= 0) return tidied(divide(a, b));
   const RoundingMode mode =
       rounding_mode_named(variables.get("KETTLE_BIGDECIMAL_DIVISION_ROUNDING_MODE")).value_or(kHalfEven);
-  const auto limited = [digits = *digits, mode](const Decimal& x, const Decimal& y) {
-    const Decimal estimate = x / y;
-    return quotient(x, y, digits - precision_of(estimate) + estimate.scale(), mode);
-  };
-  return tidied(call(limited, {a, b}));
+  return tidied(call(quotient_of_digits, {a, b, integer(*digits), integer(mode)}));
 }
 
 /// The root of a Number, in `type`.

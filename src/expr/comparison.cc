@@ -2,16 +2,18 @@
 
 #include "expr/conversion.h"
 #include "expr/function.h"
+#include "expr/library/digests.h"
+#include "value/collation.h"
 #include "value/compare.h"
 
 namespace samovar::expr {
 namespace {
 
-Expr compare(Comparison comparison, const Expr& a, const Expr& b, bool keeps_nulls) {
+Expr compare(Comparison comparison, const Expr& a, const Expr& b, bool keeps_nulls, TextRules rules = {}) {
   SAMOVAR_ASSERT(a.type() == b.type());
   const auto kernel = [=](std::span<const Column> sides, std::size_t rows, Rejects&) {
     std::vector<std::int8_t> orders(rows);
-    Comparer(sides[0], sides[1]).compare_all(orders);
+    Comparer(sides[0], sides[1], rules).compare_all(orders);
     const Cells<Bytes> left(sides[0]), right(sides[1]);
     ColumnBuilder out(Type::Boolean, rows);
     for (std::size_t row = 0; row < rows; ++row) {
@@ -26,6 +28,16 @@ Expr compare(Comparison comparison, const Expr& a, const Expr& b, bool keeps_nul
   return apply(kernel, Type::Boolean, {a, b}, false);
 }
 
+/// In hexadecimal, so that it is a text like any other.
+Expr collation_key(const Expr& value, int strength) {
+  const auto key = [strength](Text text) noexcept {
+    Buffer bytes;
+    if (!text.empty()) append_collation_key(text, strength, bytes);
+    return hex_of(bytes.view());
+  };
+  return call(key, {value});
+}
+
 }  // namespace
 
 Expr compared(Comparison comparison, const Expr& a, const Expr& b) { return compare(comparison, a, b, false); }
@@ -36,9 +48,11 @@ Expr compared(Comparison comparison, const Operand& a, const Operand& b) {
   const bool widens = a.field.type == Type::Integer && is_numeric(b.field.type);
   const Type type = widens ? b.field.type : comparison_type(a.field.type, b.field.type);
   const auto side = [&](const Operand& operand) {
-    return operand.field.type == type ? operand.value : converted(operand, type);
+    const Expr value = operand.field.type == type ? operand.value : converted(operand, type);
+    return type == Type::String && a.field.collator_strength >= 0 ? collation_key(value, a.field.collator_strength)
+                                                                  : value;
   };
-  return compared(comparison, side(a), side(b));
+  return compare(comparison, side(a), side(b), false, {.ignore_case = a.field.ignore_case});
 }
 
 Expr counts_as_null(const Expr& value) {

@@ -21,6 +21,7 @@ Expr compared(Comparison comparison, const Expr& a, const Expr& b);
 /// The same, but NULL if either is, and an empty text is a value.
 Expr compared_or_null(Comparison comparison, const Expr& a, const Expr& b);
 /// Converts `b` as Kettle does to compare it with `a`, except that an Integer `a` never costs it its decimals.
+/// Texts compare by the rules that a sort has left on `a`.
 Expr compared(Comparison comparison, const Operand& a, const Operand& b);
 
 /// Whether it is NULL, or an empty text that Kettle takes for NULL.

@@ -2,14 +2,13 @@
 
 #include "expr/compiled.h"
 #include "expr/function.h"
+#include "value/compatible_printer.h"
 #include "value/convert.h"
 #include "value/date_format.h"
 #include "value/java_number.h"
 
 namespace samovar::expr {
 namespace {
-
-constexpr std::string_view kDefaultDateMask = "yyyy/MM/dd HH:mm:ss.SSS";
 
 template <Type kType>
 Printer printer_for(std::string_view mask) {
@@ -68,10 +67,10 @@ Expr java_text(const Expr& value) {
 }
 
 Expr plain_text(const Operand& operand) {
-  const Type type = operand.field.type;
-  if (type == Type::Integer || type == Type::Number) return java_text(operand.value);
-  if (type == Type::Date) return formatted(operand.value, string(kDefaultDateMask));
-  return converted(operand, Type::String);
+  if (operand.field.type == Type::String || operand.field.type == Type::None) return converted(operand, Type::String);
+  const auto print = [printer = CompatiblePrinter(operand.field)](std::span<const Column> arguments, std::size_t,
+                                                                  Rejects&) { return printer.print(arguments[0]); };
+  return apply(print, Type::String, {operand.value}, false);
 }
 
 void format_date(std::int64_t millis, std::string_view mask, Buffer& out) {

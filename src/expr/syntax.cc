@@ -24,6 +24,14 @@ Syntax::Syntax(Kind kind, std::string_view text, std::vector<Syntax> children)
   if (depth > kMaxDepth) throw too_deep();
 }
 
+std::optional<Syntax> if_well_formed(Syntax (*parse)(std::string_view), std::string_view source) {
+  try {
+    return parse(source);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 Scanner::Nesting::Nesting(Scanner& scanner) : depth_(scanner.depth_) {
   if (++depth_ > kMaxDepth) throw too_deep();
 }

@@ -47,6 +47,9 @@ struct Syntax {
   }
 };
 
+/// What `parse` gives, or nothing where it would throw.
+std::optional<Syntax> if_well_formed(Syntax (*parse)(std::string_view), std::string_view source);
+
 /// What the parsers have in common. Each function first skips white space and comments.
 class Scanner {
  protected:

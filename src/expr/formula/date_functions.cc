@@ -61,7 +61,7 @@ Date time_today(Integer hours, Integer minutes, Integer seconds) {
 }
 
 Date time_of_day(Date date) {
-  return {instant_of(1899, 12, 30) + floor_mod(TimeZone::local().to_local(date.millis), kMillisPerDay)};
+  return {instant_of(1900, 1, 1) + floor_mod(TimeZone::local().to_local(date.millis), kMillisPerDay)};
 }
 
 /// Type 1 has Saturday and Sunday off, and type 2 Friday and Saturday.

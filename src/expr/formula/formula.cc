@@ -1,6 +1,7 @@
 #include "expr/formula/formula.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -27,7 +28,7 @@ const Definition& definition_of(const Syntax& call) {
     }
     return *found;
   }
-  throw Error("the function {} is not supported", call.text);
+  throw Error("there is no function {}", call.text);
 }
 
 /// Puts the items of arrays among the arguments of functions that take any number, and checks the calls.
@@ -42,6 +43,17 @@ void prepare(Syntax& syntax) {
     definition_of(syntax);
   }
   std::ranges::for_each(syntax.children, prepare);
+}
+
+void refuse_lacking(const Syntax& syntax) {
+  constexpr std::array kLacking = {
+      "ARRAYCONCATENATE", "ARRAYCONTAINS", "ARRAYLEFT",      "ARRAYMID",       "ARRAYRIGHT", "ASC",
+      "COUNTBLANK",       "CSVARRAY",      "CSVTEXT",        "ERROR",          "HASCHANGED", "INDEX",
+      "LOOKUP",           "MESSAGE",       "NORMALIZEARRAY", "SEQUENCEQUOTER", "URLBUILDER"};
+  if (syntax.kind == Kind::Call && std::ranges::contains(kLacking, syntax.text)) {
+    throw Error("the function {} is not supported; use a JavaScript step", syntax.text);
+  }
+  std::ranges::for_each(syntax.children, refuse_lacking);
 }
 
 Expr literal(Text digits) {
@@ -106,6 +118,10 @@ Expr result(const Term& term, Type type) {
 }  // namespace formula
 
 Formula::Formula(std::string_view source) : syntax_(formula::parse(source)) { formula::prepare(syntax_); }
+
+void Formula::check_support(std::string_view source) {
+  if (const auto syntax = if_well_formed(formula::parse, source)) formula::refuse_lacking(*syntax);
+}
 
 Expr Formula::bind(const Projection& fields, Type type) const {
   const formula::Term term = formula::compile(syntax_, fields);

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t kQuotientPlaces = 40;
 /// The local time of day number 0.
-constexpr std::int64_t kDayZero = -25'569 * kMillisPerDay;
+constexpr std::int64_t kDayZero = -25'567 * kMillisPerDay;
 
 Decimal divided(const Decimal& a, const Decimal& b) {
   const Decimal estimate = a / b;

@@ -31,7 +31,7 @@ class Term {
   /// `use` of this term, or of whichever branch is taken. It must always give the same type.
   Expr through(const Use& use) const { return through_ ? (*through_)(use) : use(*this); }
 
-  /// A BigNumber. A date is its days since 30 December 1899, and a text that is no number or date fails.
+  /// A BigNumber. A date is its days since 1 January 1900, and a text that is no number or date fails.
   Expr number() const;
   Expr real() const;
   /// Truncated.

@@ -113,6 +113,12 @@ Decimal quotient(const Decimal& a, const Decimal& b, std::int64_t places, std::i
   return rounded(((a - rest) / step + fraction) * unit, places, mode);
 }
 
+Decimal quotient_of_digits(const Decimal& a, const Decimal& b, std::int64_t digits, std::int64_t mode) {
+  const Decimal estimate = a / b;
+  if (digits <= 0 || estimate * b == a) return with_precision(estimate, digits, mode);
+  return quotient(a, b, digits - precision_of(estimate) + estimate.scale(), mode);
+}
+
 Decimal whole_if_possible(const Decimal& value) {
   if (value.scale() == 0) return value;
   const Decimal whole = value.rescaled(0, Rounding::Down);

@@ -41,6 +41,8 @@ std::int64_t precision_of(const Decimal& value);
 Decimal with_precision(const Decimal& value, std::int64_t digits, std::int64_t mode);
 /// a / b at `places` decimals, rounded once.
 Decimal quotient(const Decimal& a, const Decimal& b, std::int64_t places, std::int64_t mode);
+/// a / b to that many significant digits, or exactly if that takes no more.
+Decimal quotient_of_digits(const Decimal& a, const Decimal& b, std::int64_t digits, std::int64_t mode);
 /// Without decimals if they are all zero.
 Decimal whole_if_possible(const Decimal& value);
 /// Every digit of a finite double, like Java's new BigDecimal(double).

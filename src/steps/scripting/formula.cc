@@ -6,7 +6,7 @@ namespace samovar {
 namespace {
 
 class Formula : public FormulaStep {
-  void check_source(const std::string& source) const override { const expr::Formula checked(source); }
+  void check_source(const std::string& source) const override { expr::Formula::check_support(source); }
 
   expr::Expr compile(const std::string& source, const expr::Projection& fields, Type, Type stored) const override {
     return expr::Formula(source).bind(fields, stored);

@@ -12,7 +12,7 @@ class FormulaStep : public ProjectionStep {
  protected:
   using ProjectionStep::ProjectionStep;
 
-  /// An Error if the source is malformed or uses what is not supported.
+  /// An Error if the source uses what is not supported.
   virtual void check_source(const std::string& source) const = 0;
   /// An expression of the type `stored`. `declared` differs from it only where a field is replaced.
   virtual expr::Expr compile(const std::string& source, const expr::Projection& fields, Type declared,
