@@ -182,6 +182,7 @@ std::unique_ptr<Accumulator> make_accumulator(const AggregateRule& rule) {
     case Median:
     case Percentile:
     case NearestRank:
+    case MiddleRank:
     case Concatenate:
     case CommaList: return make_collector(rule);
   }

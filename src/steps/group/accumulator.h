@@ -25,6 +25,7 @@ enum class Aggregate : std::uint8_t {
   Median,
   Percentile,
   NearestRank,
+  MiddleRank,  ///< The nearest rank, or half way to the next where the percentile falls between them.
   Min,
   Max,
   FirstValue,

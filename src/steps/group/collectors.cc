@@ -90,7 +90,7 @@ class Percentile final : public Collector {
   explicit Percentile(const AggregateRule& rule)
       : Collector(rule.subject, true),
         fraction_(rule.percentile / 100),
-        interpolates_(rule.function != Aggregate::NearestRank) {}
+        method_(rule.function) {}
 
   Column results(std::size_t first, std::size_t count) override {
     ColumnBuilder out(Type::Number, count);
@@ -99,9 +99,16 @@ class Percentile final : public Collector {
   }
 
  private:
+  /// The place among that many values, counted from 1.
+  double place_among(double size) const {
+    const double below = fraction_ * size;
+    if (method_ == Aggregate::MiddleRank && below == std::floor(below)) return below + 0.5;
+    return method_ == Aggregate::MiddleRank || method_ == Aggregate::NearestRank ? std::ceil(below) : fraction_ * (size + 1);
+  }
+
   double of(std::uint64_t values) {
     const auto size = static_cast<double>(values);
-    const double place = std::clamp(interpolates_ ? fraction_ * (size + 1) : std::ceil(fraction_ * size), 1.0, size);
+    const double place = std::clamp(place_among(size), 1.0, size);
     const auto rank = static_cast<std::uint64_t>(place);
     double lower = 0, upper = 0;
     for (std::uint64_t i = 1; i <= values; ++i) {
@@ -113,7 +120,7 @@ class Percentile final : public Collector {
   }
 
   double fraction_;
-  bool interpolates_;
+  Aggregate method_;
 };
 
 /// Numbers the distinct values and lists the pairs of group and value, dropping repeats now and then. What does not
