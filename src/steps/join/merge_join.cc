@@ -9,8 +9,8 @@ class MergeJoin : public MergingStep {
   enum class Kind : std::uint8_t { Inner, Left, Right, Full };
 
   void declare(Declaration& o) override {
-    o("step1", left_.step, "First step", "The left side of the join.").names(Role::InputStep).injected_as("LEFT_STEP");
-    o("step2", right_.step, "Second step", "The right side.").names(Role::InputStep).injected_as("RIGHT_STEP");
+    o("step1", left_.step, "First step", "The left side of the join.").names(Role::InputStep);
+    o("step2", right_.step, "Second step", "The right side.").names(Role::InputStep);
     o.choice(
          "join_type", kind_,
          {{"INNER", Kind::Inner}, {"LEFT OUTER", Kind::Left}, {"RIGHT OUTER", Kind::Right}, {"FULL OUTER", Kind::Full}},

@@ -90,7 +90,7 @@ class MultiwayMergeJoin : public MergingStep {
 
   Schema fields(const InputFields& in) override {
     Schema out;
-    for (const Source& source : sources(in.sources())) out = out.plus(in.of(source.step).fields());
+    for (const Source& source : sources({steps_.begin(), steps_.end()})) out = out.plus(in.of(source.step).fields());
     return out;
   }
 
