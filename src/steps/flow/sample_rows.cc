@@ -32,7 +32,8 @@ class SampleRows : public Step {
       const auto first = ascii::integer(part.substr(0, dots));
       const auto last = dots == std::string_view::npos ? first : ascii::integer(part.substr(dots + 2));
       if (!first || !last || *first > *last)
-        throw Error("{} in the lines range is no number or range, and Kettle would skip it; write 3 or 5..9", shown(part));
+        throw Error("{} in the lines range is no number or range, and Kettle would skip it; write 3 or 5..9",
+                    shown(part));
       ranges.push_back({*first, *last});
     }
     std::ranges::sort(ranges, {}, &Range::first);

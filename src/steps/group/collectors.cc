@@ -88,9 +88,7 @@ class Concatenation final : public Collector {
 class Percentile final : public Collector {
  public:
   explicit Percentile(const AggregateRule& rule)
-      : Collector(rule.subject, true),
-        fraction_(rule.percentile / 100),
-        method_(rule.function) {}
+      : Collector(rule.subject, true), fraction_(rule.percentile / 100), method_(rule.function) {}
 
   Column results(std::size_t first, std::size_t count) override {
     ColumnBuilder out(Type::Number, count);
@@ -103,7 +101,8 @@ class Percentile final : public Collector {
   double place_among(double size) const {
     const double below = fraction_ * size;
     if (method_ == Aggregate::MiddleRank && below == std::floor(below)) return below + 0.5;
-    return method_ == Aggregate::MiddleRank || method_ == Aggregate::NearestRank ? std::ceil(below) : fraction_ * (size + 1);
+    return method_ == Aggregate::MiddleRank || method_ == Aggregate::NearestRank ? std::ceil(below)
+                                                                                 : fraction_ * (size + 1);
   }
 
   double of(std::uint64_t values) {

@@ -26,6 +26,12 @@ class UniqueRows : public Step {
     duplicates_.declare(o);
   }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = fields_.empty() ? FieldUse::all() : following;
+    for (const ComparedField& field : fields_) use.add(field.name);
+    return use;
+  }
+
   Schema fields(const InputFields& in) override {
     bind(in.main());
     return out_;

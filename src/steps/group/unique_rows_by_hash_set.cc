@@ -16,6 +16,12 @@ class UniqueRowsByHashSet : public Step {
     o.ignore("store_values", "Keys are always compared in full.");
   }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = names_.empty() ? FieldUse::all() : following;
+    for (const std::string& name : names_) use.add(name);
+    return use;
+  }
+
   Task<> run(Hops& hops) override {
     while (auto batch = co_await hops.input().next()) {
       if (!keys_) bind(batch->schema());

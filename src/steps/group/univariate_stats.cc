@@ -51,7 +51,8 @@ class UnivariateStats : public Step {
       add(each.min, "min", Aggregate::Min);
       add(each.max, "max", Aggregate::Max);
       add(each.median, "median", ranking);
-      const std::string percent = Printer({.type = Type::Number, .mask = "0.##"}).print(Value::number(each.fraction * 100));
+      const std::string percent =
+          Printer({.type = Type::Number, .mask = "0.##"}).print(Value::number(each.fraction * 100));
       add(each.fraction >= 0, percent + "th percentile", ranking, each.fraction * 100);
     }
     return Schema().plus(fields);

@@ -31,6 +31,12 @@ class JoinRows : public Step {
     return steps;
   }
 
+  Schema fields(const InputFields& in) override {
+    Schema out;
+    for (const std::string& step : main_first(in.sources())) out = out.plus(in.of(step).fields());
+    return out;
+  }
+
   Task<> run(Hops& hops) override {
     const std::vector<std::string> steps = main_first(hops.sources());
     if (steps.empty()) co_return;

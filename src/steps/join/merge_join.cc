@@ -30,6 +30,13 @@ class MergeJoin : public MergingStep {
 
   Schema fields(const InputFields& in) override { return in.of(left_.step).plus(in.of(right_.step).fields()); }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = following;
+    for (const std::string& name : left_.keys) use.add(name);
+    for (const std::string& name : right_.keys) use.add(name);
+    return use;
+  }
+
   Task<> run(Hops& hops) override {
     std::vector<Source> sources{left_, right_};
     std::vector<MergeInput> inputs = co_await open(hops, std::move(sources));

@@ -28,6 +28,13 @@ class MergeRows : public MergingStep {
   Schema flagged(const Schema& in) const { return in.plus(Field{.name = flag_, .type = Type::String}); }
   Schema fields(const InputFields& in) override { return flagged(in.of(reference_)); }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = following;
+    for (const std::string& name : keys_) use.add(name);
+    for (const std::string& name : values_) use.add(name);
+    return use;
+  }
+
   Task<> run(Hops& hops) override {
     std::vector<Source> sources{{reference_, keys_}, {compare_, keys_}};
     std::vector<MergeInput> inputs = co_await open(hops, std::move(sources));

@@ -8,9 +8,9 @@
 namespace samovar {
 namespace {
 
-constexpr auto kStepTags = std::to_array<std::string_view>(
-    {"step0", "step1", "step2", "step3", "step4", "step5", "step6", "step7", "step8", "step9", "step10", "step11",
-     "step12", "step13", "step14", "step15"});
+constexpr auto kStepTags =
+    std::to_array<std::string_view>({"step0", "step1", "step2", "step3", "step4", "step5", "step6", "step7", "step8",
+                                     "step9", "step10", "step11", "step12", "step13", "step14", "step15"});
 
 /// The rows of one input that have some key. With none, it stands for one row of NULLs.
 struct Run {
@@ -79,7 +79,8 @@ class MultiwayMergeJoin : public MergingStep {
   std::vector<Source> sources(const std::vector<std::string>& connected) const {
     std::vector<Source> sources;
     for (int i = 0; i < count_; ++i) {
-      if (std::ranges::none_of(connected, [&](const std::string& step) { return same_name(step, steps_[i]); })) continue;
+      if (std::ranges::none_of(connected, [&](const std::string& step) { return same_name(step, steps_[i]); }))
+        continue;
       Source& source = sources.emplace_back(steps_[i]);
       for (const std::string_view key : ascii::split(keys_[i], ',')) source.keys.emplace_back(ascii::trimmed(key));
       if (source.keys.size() != sources.front().keys.size())
@@ -90,7 +91,7 @@ class MultiwayMergeJoin : public MergingStep {
 
   Schema fields(const InputFields& in) override {
     Schema out;
-    for (const Source& source : sources({steps_.begin(), steps_.end()})) out = out.plus(in.of(source.step).fields());
+    for (const Source& source : sources(in.sources())) out = out.plus(in.of(source.step).fields());
     return out;
   }
 

@@ -19,8 +19,9 @@ class ClosureGenerator : public Step {
   Schema closure_of(const Schema& in) const {
     const Field &parent = in[in.index_of(parent_)], &child = in[in.index_of(child_)];
     if (parent.type != child.type) {
-      throw Error("the parent is a {} and the child a {}, so that Kettle would find no grandparents; give both one type",
-                  name_of(parent.type), name_of(child.type));
+      throw Error(
+          "the parent is a {} and the child a {}, so that Kettle would find no grandparents; give both one type",
+          name_of(parent.type), name_of(child.type));
     }
     return Schema({parent}).plus(child).plus(new_field(distance_, Type::Integer, 10));
   }

@@ -111,6 +111,13 @@ class Denormaliser : public Step {
     o.list("fields/field", options_, "Target fields", "The fields to make.");
   }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = FieldUse(following).add(key_field_);
+    for (const std::string& name : group_fields_) use.add(name);
+    for (const TargetField& option : options_) use.add(option.source);
+    return use;
+  }
+
   Schema fields(const InputFields& in) override {
     bind(in.main());
     return out_;

@@ -36,6 +36,12 @@ class Normaliser : public StatelessStep {
     o.list("fields/field", fields_, "Fields", "Those with the same type go in the same row.");
   }
 
+  FieldUse needs(const FieldUse& following) const override {
+    FieldUse use = following;
+    for (const NormalisedField& field : fields_) use.add(field.name);
+    return use;
+  }
+
   Schema bind(const Schema& in) override {
     std::vector<std::string> kinds, targets;
     std::vector<Field> added{{.name = type_field_, .type = Type::String, .length = 0}};

@@ -101,12 +101,9 @@ TEST(Order, IgnoringCaseFoldsToLowerCase) {
 }
 
 TEST(Order, ByCollatorPassesOverSpacesAndHyphensAsJavaDoes) {
-  expect_order({.type = Type::String, .collator_strength = 0}, {{text("_")},
-                                                                {text("1")},
-                                                                {text("ab"), text("A b"), text("á-b")},
-                                                                {text("a c")},
-                                                                {text("Éclair")},
-                                                                {text("z")}});
+  expect_order(
+      {.type = Type::String, .collator_strength = 0},
+      {{text("_")}, {text("1")}, {text("ab"), text("A b"), text("á-b")}, {text("a c")}, {text("Éclair")}, {text("z")}});
   expect_order({.type = Type::String, .collator_strength = 2}, {{text("a")}, {text("A")}, {text("á")}, {text("b")}});
 }
 
