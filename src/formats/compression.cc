@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "formats/draft.h"
 #include "formats/zip_archive.h"
 #include "value/calendar.h"
 
@@ -124,20 +125,16 @@ class GzipSink : public ByteSink {
   z_stream stream_{};
 };
 
-/// libzip pulls a member's bytes, so they wait in a temporary file.
+/// libzip pulls a member's bytes, so they wait in a draft.
 class ZipSink : public ByteSink {
  public:
   ZipSink(FileWriter file, std::string member) : file_(std::move(file)), member_(std::move(member)) {}
 
-  void write(std::string_view bytes) override {
-    if (!content_) content_ = File::temporary();
-    content_.write(bytes);
-  }
+  void write(std::string_view bytes) override { content_.write(bytes); }
   void close() override {
-    write({});
     ZipArchive archive;
     archive.add({.name = member_, .size = content_.size(), .modified = now_millis()},
-                [this] { return std::move(content_); });
+                [this] { return content_.open(); });
     archive.save(file_);
     file_.close();
   }
@@ -145,7 +142,7 @@ class ZipSink : public ByteSink {
  private:
   FileWriter file_;
   std::string member_;
-  File content_;
+  Draft content_{std::filesystem::temp_directory_path()};
 };
 
 }  // namespace

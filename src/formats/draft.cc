@@ -148,17 +148,20 @@ void Draft::require_original() const {
   }
 }
 
-std::optional<File> Draft::open() const {
-  if (store_) return linkable_ ? std::optional(File(store_->path(), O_RDONLY)) : std::nullopt;
-  require_original();
-  return File(original_, O_RDONLY);
+File Draft::open() const {
+  if (!store_) require_original();
+  if (!store_ || linkable_) return {store_ ? store_->path() : original_.string(), O_RDONLY};
+  File copy = File::temporary();
+  copy_to(copy);
+  lseek(copy.descriptor(), 0, SEEK_SET);
+  return copy;
 }
 
 void Draft::copy_to(File& out) const {
   const std::scoped_lock lock(mutex_);
   for (const Extent& extent : extents_) copy_bytes(store_->file(), extent.offset, extent.size, out);
   if (store_) return;
-  const File original = *open();
+  const File original = open();
   // A move takes along what has been added since.
   copy_bytes(original, 0, linkable_ ? original.size() : size_, out);
 }

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,8 +42,8 @@ class Draft {
   /// The file on disk; empty for new bytes.
   const std::filesystem::path& original() const { return original_; }
 
-  /// A file with just these bytes, if there is one.
-  std::optional<File> open() const;
+  /// A file with just these bytes.
+  File open() const;
   void copy_to(File& out) const;
   /// Gives the bytes a name without copying them, if that is possible.
   bool link_as(const std::filesystem::path& name) const;

@@ -121,7 +121,7 @@ FileStatus FileStage::status(const Path& path) const {
   status.is_link = is_link_on_disk(path) && (untouched || !find(key_of(path)));
   if (staged) {
     status.kind = staged->kind;
-    status.size += staged->size();
+    status.size = (staged->appends ? status.size : 0) + staged->size();
     if (!staged->drafts.empty()) status.modified = staged->drafts.back()->modified();
   }
   return status;
@@ -184,9 +184,7 @@ File FileStage::open(const Path& path) const {
     return {path, O_RDONLY};
   }
   const Change whole = content(key);
-  if (whole.drafts.size() == 1) {
-    if (auto file = whole.drafts[0]->open()) return std::move(*file);
-  }
+  if (whole.drafts.size() == 1) return whole.drafts[0]->open();
   File joined = File::temporary();
   for (const auto& draft : whole.drafts) draft->copy_to(joined);
   lseek(joined.descriptor(), 0, SEEK_SET);

@@ -70,6 +70,8 @@ std::vector<FileEntry::Line> FileEntry::result_lines(const Result& result, std::
 }
 
 std::vector<FolderEntry> FileEntry::contents(const Path& folder, bool subfolders, Links links) const {
+  if (links == Links::Leave && !folder.has_relative_path())
+    throw Error("refusing to empty the root folder; is a variable empty?");
   if (!subfolders) return files().list(folder);
   if (links == Links::Follow) return files().list_tree(folder);
   std::vector<FolderEntry> entries;

@@ -78,15 +78,18 @@ std::optional<TextRecord> DataLines::next_row() {
   return row;
 }
 
+bool DataLines::is_plain() const {
+  return layout_.footer_lines == 0 && layout_.wraps == 0 && !layout_.rows_per_page && layout_.filters.empty();
+}
+
 const TextRecord* DataLines::peek() {
-  peeked_ = next_row();
+  if (!peeked_) peeked_ = is_plain() ? reader_.peek_record(dialect_) : next_row();
   return peeked_ ? &*peeked_ : nullptr;
 }
 
 std::optional<TextChunk> DataLines::next(std::optional<std::uint64_t> limit) {
-  const bool is_plain =
-      !limit && layout_.footer_lines == 0 && layout_.wraps == 0 && !layout_.rows_per_page && layout_.filters.empty();
-  if (is_plain && !peeked_) return reader_.next_chunk(dialect_);
+  if (is_plain()) peeked_.reset();  // The reader still has it.
+  if (is_plain() && !limit) return reader_.next_chunk(dialect_);
   TextChunk chunk;
   while (!limited_ && chunk.text.size() < TextReader::chunk_bytes()) {
     const auto row = next_row();
@@ -96,7 +99,6 @@ std::optional<TextChunk> DataLines::next(std::optional<std::uint64_t> limit) {
     chunk.lines.push_back(row->line);
     ++counted_;
     limited_ = limit && counted_ >= *limit;
-    if (is_plain) break;
   }
   return chunk.lines.empty() ? std::nullopt : std::optional(std::move(chunk));
 }

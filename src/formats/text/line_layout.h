@@ -46,6 +46,7 @@ class DataLines {
   std::optional<TextRecord> next_line();
   std::optional<TextRecord> next_row();
   bool passes(const std::string& line);
+  bool is_plain() const;
 
   TextReader& reader_;
   const Dialect& dialect_;

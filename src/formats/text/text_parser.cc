@@ -190,15 +190,4 @@ ParsedText TextParser::parse(TextChunk chunk) const {
   return parsed;
 }
 
-void check_separator(const TextFormat& format, const std::vector<std::string>& header) {
-  if (header.size() != 1 || format.fields.size() < 2) return;
-  for (const char other : {',', ';', '\t', '|'}) {
-    if (std::cmp_less(std::ranges::count(header[0], other) + 1, format.fields.size())) continue;
-    throw Error(
-        "{}: the header {} does not hold the step's separator, {}. Kettle would have read each line into the "
-        "first field. Set the separator to {}",
-        format.file, shown(header[0]), shown(format.dialect.separator), shown({&other, 1}));
-  }
-}
-
 }  // namespace samovar

@@ -65,7 +65,4 @@ class TextParser {
   std::size_t width_ = 0;
 };
 
-/// Stops with advice if a header is one cell that another usual separator would divide among the fields.
-void check_separator(const TextFormat& format, const std::vector<std::string>& header);
-
 }  // namespace samovar

@@ -84,10 +84,20 @@ std::optional<TextRecord> TextReader::next_record(const Dialect& dialect) {
       continue;
     }
     TextRecord record{std::string(pending().substr(0, end->content)), line_, end->next == end->content + 1};
+    last_record_ = consumed_;
     consumed_ += end->next;
     line_ += end->lines;
     if (dialect.keeps_blank_lines || !record.text.empty()) return record;
   }
+}
+
+std::optional<TextRecord> TextReader::peek_record(const Dialect& dialect) {
+  auto record = next_record(dialect);
+  if (record) {
+    consumed_ = last_record_;
+    line_ = record->line;
+  }
+  return record;
 }
 
 std::optional<TextChunk> TextReader::next_chunk(const Dialect& dialect) {

@@ -31,8 +31,9 @@ class TextReader {
   const std::string& name() const { return name_; }
   const Encoding& encoding() const { return encoding_; }
 
-  /// Both pass over blank lines unless the dialect keeps them.
+  /// All pass over blank lines unless the dialect keeps them.
   std::optional<TextRecord> next_record(const Dialect& dialect);
+  std::optional<TextRecord> peek_record(const Dialect& dialect);
   std::optional<TextChunk> next_chunk(const Dialect& dialect);
 
  private:
@@ -44,7 +45,7 @@ class TextReader {
   std::string name_;
   Encoding encoding_{"UTF-8"};
   Buffer text_;
-  std::size_t consumed_ = 0;
+  std::size_t consumed_ = 0, last_record_ = 0;  ///< Places in the text.
   std::uint64_t line_ = 1;
   bool ended_ = false;
 };

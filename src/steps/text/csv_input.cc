@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 #include "engine/step.h"
 #include "formats/path.h"
-#include "formats/text/text_reader.h"
+#include "formats/text/header.h"
 #include "steps/text/input_field.h"
 #include "value/default_mask.h"
 
@@ -127,10 +127,14 @@ class CsvInput : public Step {
     const auto path = local_path(name);
     TextReader reader(ByteSource::open(context().files(), path, Compression::None, context().log()), path, encoding_);
     if (adds_to_result_) context().add_result_file(path);
-    const TextFormat format = format_of(reader);
+    Dialect dialect = dialect_;
+    const LineLayout layout{.header_lines = has_header_ ? 1 : 0};
+    DataLines lines(reader, dialect, layout);
+    const TextFormat format = format_of(reader, lines);
+    dialect = format.dialect;
     const auto parser = std::make_shared<const TextParser>(format);
     const auto rows_in_file = std::make_shared<std::int64_t>(0);
-    while (auto chunk = reader.next_chunk(format.dialect)) {
+    while (auto chunk = lines.next(std::nullopt)) {
       hops.parallel(
           [parser, chunk = std::move(*chunk)]() mutable { return parser->parse(std::move(chunk)); },
           [this, &hops, name, rows_in_file](ParsedText parsed) { put(std::move(parsed), name, *rows_in_file, hops); });
@@ -138,17 +142,14 @@ class CsvInput : public Step {
     }
   }
 
-  /// Reads the header, if there is one.
-  TextFormat format_of(TextReader& reader) const {
+  TextFormat format_of(const TextReader& reader, DataLines& lines) const {
     TextFormat format{.file = reader.name(),
                       .encoding = reader.encoding().name(),
                       .dialect = dialect_,
                       .fields = {fields_.begin(), fields_.end()},
                       .lazy = lazy_};
     std::size_t width = fields_.size();
-    if (const auto line = has_header_ ? reader.next_record(dialect_) : std::nullopt) {
-      const auto header = cells_of(line->text, dialect_, format.file, line->line);
-      check_separator(format, header);
+    if (const auto header = checked_header(lines, format); !header.empty()) {
       format.columns = columns_by_name(format.fields, header);
       format.allowed_width = width = header.size();
       ++context().counters().input;

@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 #include "engine/step.h"
-#include "formats/text/line_layout.h"
+#include "formats/text/header.h"
 #include "steps/files/error_files.h"
 #include "steps/files/file_list.h"
 #include "steps/text/input_field.h"
@@ -103,29 +103,9 @@ class TextFileInput : public Step {
     }
     if (format.fixed_width || lines.header().empty() || first_row == nullptr || layout_.wraps > 0) return format;
 
-    std::vector<std::string> header;
-    for (const TextRecord& line : lines.header()) {
-      if (auto cells = cells_of(line.text, dialect_, format.file, line.line); cells.size() >= header.size())
-        header = std::move(cells);
-    }
-    const auto row = cells_of(first_row->text, dialect_, format.file, first_row->line);
-    if (row.size() == 1) check_separator(format, header);
-    if (names_fields(row) && !names_fields(header)) {
-      throw Error(
-          "{}, line {}: the first row holds the names of the fields, so a title comes before the header. Kettle "
-          "would have read the names as data. Raise the number of header lines",
-          format.file, first_row->line);
-    }
+    const auto header = checked_header(lines, format);
     if (!options_.ignores_errors) format.allowed_width = std::max(header.size(), format.fields.size());
     return format;
-  }
-
-  bool names_fields(const std::vector<std::string>& cells) const {
-    const auto& fields = options_.fields;
-    return fields.size() > 1 && cells.size() >= fields.size() &&
-           std::equal(fields.begin(), fields.end(), cells.begin(), [](const InputField& spec, const std::string& cell) {
-             return same_name(spec.field.name, ascii::trimmed(cell));
-           });
   }
 
   void skip(const NamedFile& file, const Error& error, Hops& hops) {
