@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +19,9 @@
 namespace samovar::db {
 
 class Dialect;
-class Driver;
+class Reader;
 class Session;
+class Transfer;
 struct Part;
 struct Source;
 
@@ -41,7 +43,7 @@ class Cursor {
  private:
   friend class Database;
   struct State;
-  explicit Cursor(std::unique_ptr<State> state);
+  Cursor(Database& database, std::unique_ptr<Reader> reader, std::uint64_t limit);
   std::unique_ptr<State> state_;
 };
 
@@ -90,12 +92,15 @@ class Database {
 
   /// The fields that a query gives, without running it.
   Schema describe(std::string_view sql, const Schema& parameters = {});
-  /// `parameters` has one row, or no columns.
-  Cursor query(std::string_view sql, const Batch& parameters = {});
+  /// `parameters` has one row, or no columns. With `limit`, at most that many rows come.
+  Cursor query(std::string_view sql, const Batch& parameters = {}, std::uint64_t limit = 0);
   /// Runs a query for each row of `parameters`, without a round trip for each, and hands the results to `receive`,
   /// which must not use the database. With `limit`, at most that many for each row. With `rejects`, a row for
   /// which the query fails is noted there and the others go on.
   void query_each(std::string_view sql, const Batch& parameters, const std::function<void(Matches)>& receive,
+                  std::uint64_t limit = 0, Rejects* rejects = nullptr);
+  /// The same for many queries without parameters. Each Matches holds rows of one of them.
+  void query_each(std::span<const std::string> queries, const std::function<void(Matches)>& receive,
                   std::uint64_t limit = 0, Rejects* rejects = nullptr);
 
   /// Runs a statement of Samovar's own that changes `target`, and gives Executed::rows.
@@ -124,16 +129,16 @@ class Database {
   /// In CommitMode::Steps, commits the session. Otherwise it does nothing.
   void commit_step();
 
-  /// The session, kept from other threads and with no transfer under way, for several calls in a row or to reach the
-  /// driver. It belongs to the thread, so it must not be kept across a step's pauses.
+  /// The session, kept from other threads and with no transfer under way, for several calls in a row.
+  /// It belongs to the thread, so it must not be kept across a step's pauses.
   class [[nodiscard]] Hold {
    public:
-    explicit Hold(Database& database);
+    /// `ongoing` is a transfer that may stay under way.
+    explicit Hold(Database& database, const Transfer* ongoing = nullptr);
     Hold(const Hold&) = delete;
     Hold& operator=(const Hold&) = delete;
     ~Hold();
-    Session& session() const { return session_; }
-    Driver* operator->() const;
+    Session* operator->() const { return &session_; }
 
    private:
     Session& session_;
@@ -141,7 +146,7 @@ class Database {
 
   // For the rest of this layer.
   Session& session() const { return session_; }
-  Part& part() const { return part_; }
+  const Log& log() const;
 
  private:
   std::shared_ptr<const Source> source_;

@@ -11,9 +11,7 @@ namespace samovar::db {
 /// Rows, and the form in which they travel to the server.
 struct Chunk {
   Batch rows;
-  Buffer bytes;
-  /// Rows that cannot be encoded, such as an Integer too large for its column. They are not in `bytes`.
-  Rejects unfit;
+  Buffer bytes;  ///< Empty if the rows must go as single statements.
 };
 
 /// Inserts rows into a table in bulk, with the outcome of inserting them one by one in order.

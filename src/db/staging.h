@@ -12,7 +12,8 @@ namespace samovar::db {
 /// under that column's collation, and with nothing cut or rounded. MySQL lets a statement name the table only once.
 class Staging {
  public:
-  Staging(Database& database, const TableColumns& like, const Batch& rows);
+  /// Give `keys`, a count of leading columns, if it will be joined on them to a table that has no index for them.
+  Staging(Database& database, const TableColumns& like, const Batch& rows, std::size_t keys = 0);
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging();
@@ -21,7 +22,8 @@ class Staging {
 
  private:
   Database& database_;
-  std::string name_;
+  std::string name_, definition_;
+  std::uint64_t undos_ = 0;
 };
 
 /// Updates the table's rows whose `keys` equal those of one of `rows`, and gives their count. `rows` has the keys'

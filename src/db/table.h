@@ -58,14 +58,19 @@ struct Index {
 
 /// A table or view, as it was when first asked for.
 struct Table {
+  /// The estimate for what has no size of its own.
+  static constexpr std::uint64_t kRowsOfAView = 1'000'000;
+
   std::string sql_name;  ///< As the step wrote it, for use in statements and messages.
-  std::string id;        ///< The same for every spelling of this table, and different for any other on any server.
+  /// The same for every spelling of this table, and different for any other on any server. Empty for a Staging.
+  std::string id;
   std::vector<TableColumn> columns;
   std::vector<Index> indexes;
   std::uint64_t estimated_rows = 0;
   bool is_view = false;
   bool has_triggers = false;  ///< The user's triggers or rules, also on partitions.
   bool can_roll_back = true;
+  bool takes_bulk = true;  ///< The bulk protocol has the same outcome on it as INSERT.
 };
 
 /// Columns of one Table, which must outlive the list.

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+namespace samovar::db {
+
+template <auto Free>
+struct FreedBy {
+  void operator()(auto* handle) const { Free(handle); }
+};
+
+/// A client library's handle.
+template <class T, auto Free>
+using Owned = std::unique_ptr<T, FreedBy<Free>>;
+
+}  // namespace samovar::db

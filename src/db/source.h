@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "model/connection.h"
+#include "value/time_zone.h"
+
+namespace samovar::db {
+
+class Dialect;
+
+/// Where a Connection leads and what its options mean, whether it is native, generic or JNDI.
+struct Source {
+  /// An unsupported type of database, or an option that Samovar lacks, is an Error.
+  static std::shared_ptr<const Source> of(const Connection& resolved);
+
+  /// Sources with the same key can use one session. It holds the password.
+  std::string session_key() const;
+  /// The value of one of `options`, or `fallback`.
+  std::string option(std::string_view key, std::string_view fallback = {}) const;
+  bool is_on_this_machine() const;
+
+  std::string name;
+  const Dialect* dialect = nullptr;
+  std::string host, port, database, user, password;
+  /// What its locks and transactions belong to: a PostgreSQL database, a MySQL server or a SQLite file.
+  std::string site;
+  std::string connect_sql;
+  /// Those that are set on connecting, in the dialect's own terms.
+  std::map<std::string, std::string, std::less<>> options;
+
+  // The rest may differ between the users of a session.
+  std::string preferred_schema;
+  bool quotes_all_names = false, lowers_names = false, uppers_names = false, keeps_reserved_case = true;
+  bool has_booleans = false, has_timestamps = false;
+  TimeZone zone;  ///< Of the times in columns that have none.
+
+  bool untyped_strings = false;  ///< PostgreSQL infers a String parameter's type.
+
+  enum class ZeroDates : std::uint8_t { Null, Refuse, YearOne };
+  ZeroDates zero_dates = ZeroDates::Null;  ///< MySQL's 0000-00-00.
+  bool tiny_int_is_boolean = true, year_is_date = true;
+
+  bool dates_as_text = false, dates_in_seconds = false;  ///< SQLite has no date type.
+  std::string date_mask = "yyyy-MM-dd HH:mm:ss.SSS";
+};
+
+}  // namespace samovar::db
