@@ -53,3 +53,26 @@ def csv_output(name, file, /, **options):
 
 def table_output(name, table, /, **options):
     return step(name, "TableOutput", connection="db", table=table, commit=1000, **options)
+
+
+def entry(name, kind, /, **options):
+    return {"name": name, "type": kind, "draw": True, "nr": 0} | options
+
+
+def job(*entries, hops=None, parameters=None, start=None):
+    """Start and the entries form a chain of success hops, unless `hops` lists (from, to, when).
+
+    `when` is True, False, or None for always; `start` holds options of the Start entry.
+    """
+    entries = [entry("Start", "SPECIAL", start=True, **(start or {})), *entries]
+    if hops is None:
+        hops = [(source, target, True) for source, target in pairwise(each["name"] for each in entries)]
+    declared = [{"name": name, "default_value": value} for name, value in (parameters or {}).items()]
+    links = [
+        {"from": a, "to": b, "enabled": True, "evaluation": bool(when), "unconditional": when is None or a == "Start"}
+        for a, b, when in hops
+    ]
+    return element(
+        "job",
+        {"name": "test", "parameters": {"parameter": declared}, "entries": {"entry": entries}, "hops": {"hop": links}},
+    )
