@@ -78,7 +78,6 @@ void Checkpoint::update(const std::function<void()>& change) {
   constexpr std::chrono::seconds kWorthSyncing(1);
   const std::scoped_lock lock(mutex_);
   change();
-  position.process_variables = job_.parent->variables;
   if (given_up_) return;
   try {
     !file_ || bytes_ > 2 * bytes_after_rewrite_ + kSlack ? rewrite() : append_position();
@@ -115,6 +114,11 @@ void Checkpoint::rewrite() {
   if (std::rename(draft.c_str(), path_.c_str()) != 0) throw system_failure("cannot write the checkpoint");
 }
 
+std::optional<CommitReceipt> Checkpoint::receipt_for(UnitOfWork& work) {
+  if (given_up_) return std::nullopt;
+  return CommitReceipt::take(work, fs::absolute(path_).concat(fmt::format(".{}", markers_++)));
+}
+
 bool Checkpoint::keep() {
   if (file_) file_.sync();
   return !given_up_;
@@ -125,7 +129,10 @@ void Checkpoint::remove() {
   file_ = File();
   std::error_code already_gone;
   fs::remove(path_, already_gone);
-  fs::remove(fs::path(path_).concat(".new"), already_gone);
+  // Killed runs may have left a draft and markers.
+  for (const fs::path& beside : fs::directory_iterator(path_.parent_path(), already_gone)) {
+    if (beside.stem() == path_.filename()) fs::remove(beside, already_gone);
+  }
 }
 
 }  // namespace samovar

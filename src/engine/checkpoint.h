@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -29,6 +31,9 @@ class Checkpoint {
   bool keep();
   void remove();
 
+  /// Nothing if `work` has written nothing, or the checkpoint is no longer kept.
+  std::optional<CommitReceipt> receipt_for(UnitOfWork& work);
+
   RunPosition position;
 
  private:
@@ -43,7 +48,8 @@ class Checkpoint {
   File file_;
   std::uint64_t bytes_ = 0, bytes_after_rewrite_ = 0;
   std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
-  bool given_up_ = false;
+  std::atomic<std::int64_t> markers_ = std::chrono::system_clock::now().time_since_epoch().count();
+  std::atomic<bool> given_up_ = false;
 };
 
 }  // namespace samovar

@@ -2,11 +2,16 @@
 
 #include <condition_variable>
 #include <limits>
+#include <ranges>
 
+#include "base/ascii.h"
 #include "db/transaction.h"
+#include "engine/checkpoint.h"
+#include "engine/job_check.h"
 #include "engine/job_walk.h"
 #include "engine/log_layout.h"
 #include "engine/observer.h"
+#include "model/kettle_home.h"
 #include "model/option_reader.h"
 #include "value/calendar.h"
 
@@ -89,10 +94,15 @@ void EntryRun::run_and_commit(Result& result) {
   if (effect == Effect::Irreversible && job.scope.work != nullptr) {
     log.write(LogLevel::Basic, "This entry is outside the transaction: it sees none of it, and cannot be undone.");
   }
+  writes = effect != Effect::None || dynamic_cast<const Caller*>(entry.get()) != nullptr;
+  turns_after_this_ = kAllTurns;
+  if (recover_turn(job.scope, result)) return;
+
   EntryContext context(*this);
   entry->context_ = &context;
   entry->run(result);
-  if (work_) work_->commit();
+  turns_after_this_ = kAllTurns;
+  if (work_) commit_turn(*work_, result);
   if (effect == Effect::Undoable && result.errors > 0) walk_.spoil();
   if (effect != Effect::None && result.success && result.errors == 0) save_turns(kAllTurns, result);
 }
@@ -102,6 +112,7 @@ void EntryRun::take_turns(Result& result, std::uint64_t count, const std::functi
   if (turns > 0) result = at_->result;
   while (turns < count && result.errors == 0) {
     if (job.scope.stop.stop_requested()) throw Error("the job was stopped after {} of {} rows", turns, count);
+    turns_after_this_ = turns + 1;
     turn(turns++);
     if (result.errors == 0) save_turns(turns, result);
   }
@@ -111,11 +122,58 @@ void EntryRun::take_turns(Result& result, std::uint64_t count, const std::functi
 void EntryRun::save_turns(std::uint64_t turns, const Result& result) {
   if (at_ == nullptr) return;
   walk_.save([&] {
+    at_->pending.reset();
     at_->turns = turns;
     at_->result = result;
     at_->entry_variables = variables;
     at_->child.reset();
   });
+}
+
+void EntryRun::commit_turn(UnitOfWork& work, const Result& result) {
+  const bool counts = at_ != nullptr && result.errors == 0 && (result.success || turns_after_this_ != kAllTurns);
+  const auto receipt = counts ? walk_.checkpoint()->receipt_for(work) : std::nullopt;
+  if (!receipt) return work.commit();
+
+  PendingCommit pending{*receipt, turns_after_this_, result, {variables}};
+  for (const Scope* scope = &job.scope; scope != nullptr; scope = scope->parent) pending.variables.push_back(scope->variables);
+  // Not walk_.save(): the position keeps the variables from before the turn.
+  walk_.checkpoint()->update([&] { at_->pending = std::move(pending); });
+  work.commit();
+  save_turns(turns_after_this_, result);
+  receipt->discard(work);
+}
+
+bool EntryRun::recover_turn(const Scope& scope, Result& result) {
+  if (at_ == nullptr || !at_->pending || at_->pending->turns != turns_after_this_) return false;
+  const PendingCommit pending = *at_->pending;
+  std::optional<bool> committed;
+  try {
+    committed = pending.receipt.committed(scope);
+  } catch (const Error&) {
+    walk_.halt();
+    throw;
+  }
+  if (!committed) {
+    const std::string choice = ascii::lower(job.scope.home->variables.get("SAMOVAR_IN_DOUBT"));
+    if (choice != "repeat" && choice != "skip") {
+      walk_.halt();
+      throw Error(
+          "the last run ended while this entry was committing, and the databases cannot tell whether all of it did. "
+          "Look at its tables, then resume with SAMOVAR_IN_DOUBT=repeat or SAMOVAR_IN_DOUBT=skip");
+    }
+    committed = choice == "skip";
+  }
+  if (*committed) {
+    log.write(LogLevel::Basic, "The last run had committed this just before it ended.");
+    result = pending.result;
+    variables = pending.variables.front();
+    Scope* above = &job.scope;
+    for (const Variables& saved : pending.variables | std::views::drop(1)) std::exchange(above, above->parent)->variables = saved;
+    save_turns(pending.turns, result);
+  }
+  pending.receipt.discard(scope);
+  return *committed;
 }
 
 Result EntryRun::run_child(JobRun& child) {

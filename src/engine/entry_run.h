@@ -12,7 +12,6 @@
 
 namespace samovar {
 
-class TransformationRun;
 struct BranchPosition;
 struct Visit;
 
@@ -33,6 +32,11 @@ class EntryRun {
   void take_turns(Result& result, std::uint64_t count, const std::function<void(std::uint64_t)>& turn);
   /// Runs a job as one turn, so that a restart goes on inside it.
   Result run_child(JobRun& child);
+  /// Commits the work of this turn, which ends with `result`, so that even a kill in between cannot have it repeated.
+  void commit_turn(UnitOfWork& work, const Result& result);
+  /// Whether a killed run had committed this turn, with the connections of `scope`. If so, `result` and the variables
+  /// become what it had made them.
+  bool recover_turn(const Scope& scope, Result& result);
   /// Opened on first use.
   UnitOfWork& work();
 
@@ -41,6 +45,8 @@ class EntryRun {
   const std::int64_t number;
   Variables variables;
   Log log;
+  /// Whether the entry is of a kind that writes, or runs something that may.
+  bool writes = false;
 
  private:
   void run_and_commit(Result& result);
@@ -49,6 +55,7 @@ class EntryRun {
   JobWalk& walk_;
   std::size_t index_;
   BranchPosition* at_;
+  std::uint64_t turns_after_this_ = 0;
   std::optional<UnitOfWork> work_;
 };
 

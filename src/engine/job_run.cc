@@ -115,6 +115,7 @@ class JobRun::Stages {
     checkpoint_->update([&] {
       checkpoint_->position.parameters = run_.parameters;
       checkpoint_->position.arguments = scope_.arguments;
+      checkpoint_->position.process_variables = scope_.parent->variables;
       checkpoint_->position.job.variables = scope_.variables;
     });
   }

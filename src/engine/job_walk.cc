@@ -1,12 +1,11 @@
 #include "engine/job_walk.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <ranges>
-#include <thread>
 
 #include "engine/checkpoint.h"
 #include "engine/entry_run.h"
+#include "engine/job_split.h"
 #include "engine/result_rows.h"
 
 namespace samovar {
@@ -70,106 +69,44 @@ std::list<BranchPosition> branches_for(std::vector<Visit> visits) {
 
 }  // namespace
 
-/// Runs the branches of a position, each on a thread.
-class JobWalk::Split {
+/// The place of an entry whose failure hop was followed. A job may note such a failure in a variable and a control
+/// table, and give up only later. A restart then belongs here, unless it would repeat more than that one write.
+class JobWalk::Setback {
  public:
-  Split(JobWalk& walk, BranchPosition& at, bool saved) : walk_(walk), at_(at), saved_(saved) {}
+  explicit Setback(JobWalk& walk) : walk_(walk) {}
 
-  bool saved() const { return saved_; }
-
-  /// The result of the entry that they follow, with theirs added in hop order.
-  Result run() {
-    std::unique_lock lock(mutex_);
-    for (auto place = at_.split.begin(); place != at_.split.end(); ++place) launch(place, runners_.end());
-    while (running_ > 0) {
-      ended_.wait(lock);
-      merge_finished();
+  /// After each entry that has a position.
+  void note(const EntryRun& entry, const Result& result) {
+    const auto handles_failure = [](const JobHop& hop) { return hop.when == JobHop::When::Failure; };
+    if (result.errors > 0) {
+      place_.reset();
+      is_at_position_ = entry.writes && std::ranges::any_of(entry.definition.hops, handles_failure);
+      writes_since_ = 0;
+    } else if (entry.writes && ++writes_since_ > 1) {
+      place_.reset();
     }
-    Result sum = at_.result;
-    for (const Runner& runner : runners_) add_to(sum, runner.failure ? *runner.failure : runner.place->result);
-    return sum;
   }
 
-  /// Ends `branch` with `result`, and takes on the branches into which it splits. Were it to wait for them itself,
-  /// a loop through a parallel entry would hold a thread for each turn.
-  void replace(BranchPosition& branch, const Result& result, std::list<BranchPosition> added) {
-    const std::scoped_lock lock(mutex_);
-    const auto runner = std::ranges::find(runners_, &branch, [](const Runner& each) { return &*each.place; });
-    const auto next_runner = std::next(runner);
-    const auto next_place = std::next(runner->place);
-    edit([&] {
-      branch = {.result = result};
-      at_.split.splice(next_place, added);
+  /// Within a save that is about to replace `at`.
+  void keep(BranchPosition& at) {
+    if (std::exchange(is_at_position_, false)) place_ = {walk_.position_->variables, std::move(at)};
+  }
+
+  void forget() { place_.reset(); }
+
+  void go_back(BranchPosition& at) {
+    if (!place_) return;
+    walk_.checkpoint_->update([&] {
+      at = std::move(place_->main);
+      if (&at == &walk_.position_->main) walk_.position_->variables = place_->variables;
     });
-    for (auto place = std::next(runner->place); place != next_place; ++place) launch(place, next_runner);
   }
 
  private:
-  using Place = std::list<BranchPosition>::iterator;
-  struct Runner {
-    Place place;
-    bool succeeded = false;
-    std::optional<Result> failure;  ///< Its place stays at the entry that failed.
-    std::jthread thread;
-  };
-
-  void edit(const std::function<void()>& change) { saved_ ? walk_.save(change) : change(); }
-
-  void launch(Place place, std::list<Runner>::iterator before) {
-    Runner& runner = *runners_.insert(before, {.place = place});
-    try {
-      runner.thread = std::jthread([this, &runner] { end(runner, follow(*runner.place)); });
-      ++running_;
-    } catch (const std::system_error& error) {
-      runner.failure = failed(error);
-    }
-  }
-
-  Result follow(BranchPosition& branch) {
-    try {
-      return walk_.follow(branch, saved_, this);
-    } catch (const std::exception& error) {
-      return failed(error);
-    }
-  }
-
-  Result failed(const std::exception& error) {
-    walk_.fail(Error("a parallel branch cannot run: {}", error.what()), walk_.run.scope.log);
-    return {.success = false, .errors = 1};
-  }
-
-  void end(Runner& runner, Result result) {
-    const std::scoped_lock lock(mutex_);
-    runner.succeeded = result.errors == 0;
-    if (runner.succeeded) {
-      edit([&] { *runner.place = {.result = std::move(result)}; });
-    } else {
-      runner.failure = std::move(result);
-    }
-    --running_;
-    ended_.notify_one();
-  }
-
-  void merge_finished() {
-    const auto both_succeeded = [](const Runner& a, const Runner& b) { return a.succeeded && b.succeeded; };
-    for (auto first = runners_.begin();
-         (first = std::adjacent_find(first, runners_.end(), both_succeeded)) != runners_.end();) {
-      const auto second = std::next(first);
-      edit([&] {
-        add_to(first->place->result, second->place->result);
-        at_.split.erase(second->place);
-      });
-      runners_.erase(second);
-    }
-  }
-
   JobWalk& walk_;
-  BranchPosition& at_;
-  const bool saved_;
-  std::mutex mutex_;
-  std::condition_variable ended_;
-  std::size_t running_ = 0;
-  std::list<Runner> runners_;  ///< In the order of `at_.split`.
+  std::optional<JobPosition> place_;
+  bool is_at_position_ = false;
+  int writes_since_ = 0;
 };
 
 JobWalk::JobWalk(JobRun& run)
@@ -199,22 +136,30 @@ Result JobWalk::walk(JobPosition& position, Checkpoint* checkpoint) {
   }
 }
 
-Result JobWalk::follow(BranchPosition& at, bool saved, Split* enclosing) {
+Result JobWalk::follow(BranchPosition& at, bool saved, JobSplit* enclosing) {
   const Log& log = run.scope.log;
   std::vector<Visit> agenda = at.agenda;
   bool position_is_current = at.split.empty();
-  Result result = position_is_current ? at.result : Split(*this, at, saved).run();
+  Result result = position_is_current ? at.result : JobSplit(*this, at, saved).run();
   // An observer shows the same in its own way.
   const LogLevel narration = run.scope.observer != nullptr ? LogLevel::Detailed : LogLevel::Basic;
   Trail trail(run.job(), log, narration);
+  Setback setback(*this);
 
   while (!agenda.empty() && !stop.stop_requested()) {
     const bool saves = saved && !agenda.back().reports_failure;
-    if (!std::exchange(position_is_current, false) && saves) save([&] { at = {.agenda = agenda}; });
+    if (!std::exchange(position_is_current, false) && saves) {
+      save([&] {
+        setback.keep(at);
+        at = {.agenda = agenda};
+      });
+    }
     Visit visit = std::move(agenda.back());
     agenda.pop_back();
     if (visit.entry != run.job().start) trail.enter(visit, result);
-    result = EntryRun(*this, visit, saves ? &at : nullptr).execute(std::move(visit.input));
+    EntryRun entry(*this, visit, saves ? &at : nullptr);
+    result = entry.execute(std::move(visit.input));
+    if (saves) setback.note(entry, result);
 
     std::vector<Visit> next = followers(visit, result);
     if (!run.job().entries[visit.entry].parallel || next.empty() || stop.stop_requested()) {
@@ -223,14 +168,15 @@ Result JobWalk::follow(BranchPosition& at, bool saved, Split* enclosing) {
     }
     for (const Visit& branch : next) log(narration, "Launched job entry [{}] in parallel.", branch.name);
     const bool saves_split = saves && result.success;
+    if (saves_split) setback.forget();
     if (enclosing != nullptr && agenda.empty() && saves_split == enclosing->saved()) {
       enclosing->replace(at, result, branches_for(std::move(next)));
     } else if (BranchPosition split{.split = branches_for(std::move(next)), .result = result}; saves_split) {
       split.agenda = agenda;
       save([&] { at = std::move(split); });
-      result = Split(*this, at, true).run();
+      result = JobSplit(*this, at, true).run();
     } else {
-      result = Split(*this, split, false).run();
+      result = JobSplit(*this, split, false).run();
     }
   }
 
@@ -239,6 +185,7 @@ Result JobWalk::follow(BranchPosition& at, bool saved, Split* enclosing) {
     result.errors = std::max<std::uint64_t>(result.errors, 1);
   }
   result.success = result.success && result.errors == 0;
+  if (!result.success && !run.scope.process().stop.stop_requested()) setback.go_back(at);
   trail.leave(0, result);
   return result;
 }
@@ -281,6 +228,7 @@ void JobWalk::save(const std::function<void()>& change) {
   if (checkpoint_ == nullptr) return change();
   checkpoint_->update([&] {
     change();
+    checkpoint_->position.process_variables = run.scope.process().variables;
     for (JobWalk* walk = this; walk != nullptr; walk = walk->caller) {
       walk->position_->variables = walk->run.scope.variables;
     }
@@ -299,6 +247,10 @@ void JobWalk::fail(Error error, const Log& log) {
   log.write(LogLevel::Error, error.in_file(run.job().title()).describe());
   const std::scoped_lock lock(mutex_);
   failure_ = std::move(error);
+}
+
+void JobWalk::halt() {
+  for (JobWalk* walk = this; walk != nullptr; walk = walk->caller) walk->stop.request_stop();
 }
 
 void JobWalk::spoil() {

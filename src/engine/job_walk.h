@@ -14,6 +14,7 @@
 namespace samovar {
 
 class Checkpoint;
+class JobSplit;
 
 /// Follows a job's hops. What is still to run lies on an agenda and not on the call stack, so a loop may turn for ever
 /// and a checkpoint can hold the place. A position changes only when a restart should go on from further ahead.
@@ -23,12 +24,16 @@ class JobWalk {
 
   /// From Start, or from where `position` says. With a checkpoint, `position` is part of it and is kept up to date.
   Result walk(JobPosition& position, Checkpoint* checkpoint);
+  /// Runs one branch to its end. If `saved`, it keeps `at` up to date.
+  Result follow(BranchPosition& at, bool saved, JobSplit* enclosing);
   /// Makes `change` to the job's position, and writes it to the checkpoint with the variables of this moment.
   void save(const std::function<void()>& change);
 
   void record(std::size_t entry, const Result& result);
   /// Logs and keeps an Error.
   void fail(Error error, const Log& log);
+  /// Stops this job and those that called it, so that no failure hop is followed and the position stays.
+  void halt();
   /// Notes that an entry's work was lost, in this job and in those that called it.
   void spoil();
 
@@ -41,9 +46,8 @@ class JobWalk {
 
  private:
   friend class JobRun;
-  class Split;
+  class Setback;
 
-  Result follow(BranchPosition& at, bool saved, Split* enclosing);
   std::vector<Visit> followers(const Visit& visit, Result& result) const;
   void find_entries(BranchPosition& branch) const;
   Visit visit_to(std::size_t entry, std::int64_t number, Result input) const;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/commit_receipt.h"
 #include "engine/result.h"
 #include "model/variables.h"
 
@@ -24,6 +25,15 @@ struct Visit {
   Result input;
 };
 
+/// How far an entry will have come if the commit that it is about to make goes through.
+struct PendingCommit {
+  CommitReceipt receipt;
+  std::uint64_t turns = 0;
+  Result result;
+  /// The entry's, then those of its job and of each scope above.
+  std::vector<Variables> variables;
+};
+
 struct JobPosition;
 
 /// Where one thread of a job would go on after a restart.
@@ -38,6 +48,7 @@ struct BranchPosition {
   /// How often the entry on top of the agenda has run and committed: once at most, unless it runs for each row.
   std::uint64_t turns = 0;
   std::optional<Variables> entry_variables;
+  std::optional<PendingCommit> pending;
   /// The job that the entry is running.
   std::unique_ptr<JobPosition> child;
 };

@@ -34,6 +34,13 @@ void transfer(auto& io, Result& result) {
   io.rows(result.rows);
 }
 
+void transfer(auto& io, PendingCommit& pending, const Variables& job) {
+  io(pending.receipt.marker, pending.turns);
+  transfer_all(io, pending.receipt.tickets, [&](std::string& ticket) { io(ticket); });
+  transfer(io, pending.result);
+  transfer_all(io, pending.variables, [&](Variables& variables) { io.variables(variables, job); });
+}
+
 void transfer(auto& io, BranchPosition& branch, const Variables& job) {
   transfer_all(io, branch.agenda, [&](Visit& visit) {
     io(visit.name, visit.copy, visit.number, visit.reports_failure);
@@ -43,7 +50,9 @@ void transfer(auto& io, BranchPosition& branch, const Variables& job) {
   transfer(io, branch.result);
 
   bool has_variables = branch.entry_variables.has_value(), has_child = branch.child != nullptr;
-  io(branch.turns, has_variables, has_child);
+  bool is_committing = branch.pending.has_value();
+  io(branch.turns, has_variables, has_child, is_committing);
+  if (is_committing) transfer(io, branch.pending ? *branch.pending : branch.pending.emplace(), job);
   if (has_variables)
     io.variables(branch.entry_variables ? *branch.entry_variables : branch.entry_variables.emplace(), job);
   if (!has_child) return;

@@ -30,8 +30,8 @@ class RunWork {
   RunWork(const RunWork&) = delete;
   ~RunWork() { scope_.work = inherited_; }
 
-  void commit() {
-    if (own_) own_->commit();
+  void commit(const std::function<void(UnitOfWork&, Result)>& committer, const Result& result) {
+    if (own_) committer ? committer(*own_, result) : own_->commit();
   }
 
  private:
@@ -58,7 +58,7 @@ class TransformationRun::Stages {
       run_.started_ = true;
       run_.graph_->run();
       end();
-      work->commit();
+      work->commit(run_.committer, run_.result_);
     } catch (const Error& error) {
       fail(error);
     } catch (const std::exception& error) {

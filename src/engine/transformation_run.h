@@ -45,6 +45,8 @@ class TransformationRun {
   /// With a parent's unit of work: whether a failure undoes only this run's writes, as for an executor's child,
   /// or is the parent's to deal with, as for a mapping.
   bool fails_alone = true;
+  /// If set, it is given the run's own unit of work to commit, with the rows and files of its result.
+  std::function<void(UnitOfWork&, Result)> committer;
   /// Calls `watcher` with each batch that the step puts, one call at a time. When it gives false the run stops safely.
   void watch(std::string_view step, std::function<bool(const Batch&)> watcher);
   /// Runs only that step and those that feed it.

@@ -33,10 +33,20 @@ class RunTransformation : public Call {
       if (context().job().job().passes_batch_id) run.scope.passed_batch_id = job.passed_batch_id;
       run.previous = result;
 
+      run.scope.activate_parameters(run.parameters);
+      if (context().run().recover_turn(run.scope, result)) return;
+      run.committer = [&](UnitOfWork& work, Result outcome) {
+        context().run().commit_turn(work, combined(result, run, std::move(outcome)));
+      };
       Result outcome = run.run();
-      if (run.gave_rows || !outcome.rows.empty()) result.rows = std::move(outcome.rows);
-      take_counts(result, std::move(outcome));
+      result = combined(std::move(result), run, std::move(outcome));
     });
+  }
+
+  static Result combined(Result before, const TransformationRun& run, Result outcome) {
+    if (run.gave_rows || !outcome.rows.empty()) before.rows = std::move(outcome.rows);
+    take_counts(before, std::move(outcome));
+    return before;
   }
 
   /// Values reach the child through the entry's own variables, so one may use another, and a blank one leaves any
