@@ -6,8 +6,9 @@ from datetime import datetime, time
 import openpyxl
 import pytest
 import xlwt
-from kettle_xml import csv_output, step, transformation
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+
+from kettle_xml import csv_output, step, transformation
 
 TIME_MASK = "yyyy-MM-dd HH:mm:ss.SSS"
 

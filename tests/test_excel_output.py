@@ -7,7 +7,6 @@ import openpyxl
 import pytest
 import xlrd
 import xlwt
-from kettle_xml import step, transformation
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.formatting.rule import CellIsRule
@@ -15,6 +14,8 @@ from openpyxl.styles import Font
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table
 from xlrd.formula import FMLA_TYPE_CELL, decompile_formula
+
+from kettle_xml import step, transformation
 
 REUSE = {"if_file_exists": "reuse", "if_sheet_exists": "reuse"}
 both_formats = pytest.mark.parametrize("extension", ["xls", "xlsx"])

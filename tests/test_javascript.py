@@ -1,6 +1,7 @@
 """The JavaScript step beyond the shared cases: its Java stand-ins, its limits, and its differences from Kettle."""
 
 import pytest
+
 from kettle_xml import csv_input, csv_output, step, transformation
 
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 
 import pytest
+
 from conftest import BIN
 from job_xml import assign, call, equals, needs, numbers, shell, sql, trace
 from kettle_xml import csv_output, element, entry, job, step, transformation
@@ -100,16 +101,20 @@ def test_a_file_that_the_job_rewrites_is_read_again(project):
 
 def test_without_passing_parameters_a_transformation_sees_only_process_variables(project):
     fields = [{"name": name, "variable": f"${{{name}}}", "type": "String"} for name in ("OF_JOB", "OF_PROCESS")]
-    project.write("show.ktr", transformation(step("get", "GetVariable", fields={"field": fields}), csv_output("out", "seen")))
+    project.write(
+        "show.ktr", transformation(step("get", "GetVariable", fields={"field": fields}), csv_output("out", "seen"))
+    )
     show = call("show.ktr", parameters={"pass_all_parameters": False})
     project.write("main.kjb", job(assign("a", OF_JOB="1"), assign("b", "JVM", OF_PROCESS="2"), show))
     kitchen(project)
-    assert project.read("seen").splitlines()[1] == "${OF_JOB},2"
+    assert project.read("seen").splitlines()[1].rstrip() == "${OF_JOB},2"
 
 
 def test_set_variables_can_build_on_its_own_value_in_a_loop(project):
     hops = [("Start", "one", None), ("one", "grow", True), ("grow", "long?", True), ("long?", "grow", False)]
-    project.write("main.kjb", job(assign("one", X="a"), assign("grow", X="${X}b"), equals("long?", "X", "abbb"), hops=hops))
+    project.write(
+        "main.kjb", job(assign("one", X="a"), assign("grow", X="${X}b"), equals("long?", "X", "abbb"), hops=hops)
+    )
     assert kitchen(project).count("Starting entry [grow]") == 3
 
 
@@ -128,7 +133,10 @@ def test_passwords_reach_no_log(project):
 
 def test_a_script_gets_result_rows_as_they_are(project):
     fields = [{"name": "a", "type": "String", "nullif": "two words; $(x)"}, {"name": "b", "type": "String"}]
-    project.write("rows.ktr", transformation(step("row", "RowGenerator", limit=1, fields={"field": fields}), step("out", "RowsToResult")))
+    project.write(
+        "rows.ktr",
+        transformation(step("row", "RowGenerator", limit=1, fields={"field": fields}), step("out", "RowsToResult")),
+    )
     project.write("main.kjb", job(call("rows.ktr"), shell("show", 'printf "[%s]" "$@" > seen', arg_from_previous=True)))
     kitchen(project)
     assert project.read("seen") == "[two words; $(x)][]"
@@ -137,7 +145,9 @@ def test_a_script_gets_result_rows_as_they_are(project):
 def test_a_script_file_may_have_windows_line_ends_and_knows_its_own_name(project):
     (project.folder / "windows.sh").write_bytes(b"#!/bin/sh\r\necho windows > seen\r\n")
     project.write("plain.sh", 'basename "$0" >> seen\n')
-    scripts = [entry(name, "SHELL", filename=f"${{DIR}}/{name}.sh", work_directory="${DIR}") for name in ("windows", "plain")]
+    scripts = [
+        entry(name, "SHELL", filename=f"${{DIR}}/{name}.sh", work_directory="${DIR}") for name in ("windows", "plain")
+    ]
     project.write("main.kjb", job(*scripts))
     kitchen(project)
     assert project.read("seen") == "windows\nplain.sh\n"
@@ -199,7 +209,11 @@ def test_a_job_runs_without_a_state_folder(project):
 @pytest.mark.parametrize("handled", [False, True])
 def test_a_job_as_one_transaction_cannot_lose_the_year(warehouse, handled):
     warehouse.execute("create table budget (year_nr integer); insert into budget values (2024);")
-    entries = [sql("delete", "delete from budget"), trace("deleted"), sql("load", "insert into budget values (${YEAR})")]
+    entries = [
+        sql("delete", "delete from budget"),
+        trace("deleted"),
+        sql("load", "insert into budget values (${YEAR})"),
+    ]
     hops = [("Start", "delete", None), ("delete", "deleted", True), ("deleted", "load", True)]
     hops += [("load", "carry on", False)] * handled
     warehouse.write("main.kjb", job(*entries, entry("carry on", "SUCCESS"), hops=hops, parameters={"YEAR": "nonsense"}))
@@ -245,9 +259,13 @@ def test_system_info_gives_the_edges_of_periods(project):
         "next year end": datetime.date(today.year + 1, 12, 31),
     }
     fields = [{"name": kind, "type": kind} for kind in starts | ends]
-    project.write("info.ktr", transformation(step("info", "SystemInfo", fields={"field": fields}), csv_output("out", "seen")))
+    project.write(
+        "info.ktr", transformation(step("info", "SystemInfo", fields={"field": fields}), csv_output("out", "seen"))
+    )
     project.run("pan", "-file=info.ktr")
-    expected = [f"{d:%Y/%m/%d} 00:00:00.000" for d in starts.values()] + [f"{d:%Y/%m/%d} 23:59:59.999" for d in ends.values()]
+    expected = [f"{d:%Y/%m/%d} 00:00:00.000" for d in starts.values()] + [
+        f"{d:%Y/%m/%d} 23:59:59.999" for d in ends.values()
+    ]
     if datetime.datetime.now(datetime.UTC).date() != today:
         pytest.skip("midnight passed")
     assert project.read("seen").splitlines()[1].split(",") == expected
@@ -259,10 +277,16 @@ def placed(document, directory, name):
 
 def test_jobs_run_from_a_repositorys_export(project):
     by_name = {"specification_method": "rep_name", "directory": "${Internal.Entry.Current.Directory}/steps"}
-    nightly = job(entry("rows", "TRANS", transname="rows", **by_name), entry("end", "JOB", filename="/Common/finish.kjb"))
-    jobs = placed(nightly, "/etl", "nightly") + placed(job(trace("t", "in ${Internal.Entry.Current.Directory}")), "/common", "finish")
+    nightly = job(
+        entry("rows", "TRANS", transname="rows", **by_name), entry("end", "JOB", filename="/Common/finish.kjb")
+    )
+    jobs = placed(nightly, "/etl", "nightly") + placed(
+        job(trace("t", "in ${Internal.Entry.Current.Directory}")), "/common", "finish"
+    )
     rows = placed(numbers(2), "/etl/steps", "rows")
-    project.write("export.xml", f"<repository><transformations>{rows}</transformations><jobs>{jobs}</jobs></repository>")
+    project.write(
+        "export.xml", f"<repository><transformations>{rows}</transformations><jobs>{jobs}</jobs></repository>"
+    )
 
     project.run("kitchen", "-rep=export.xml", "-dir=/etl", "-job=nightly")
     assert project.read("trace.txt") == "in /common\n"

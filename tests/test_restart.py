@@ -4,6 +4,7 @@ import random
 import time
 
 import pytest
+
 from job_xml import assign, call, equals, needs, numbers, shell, sql, trace
 from kettle_xml import csv_output, entry, job, step, table_output, transformation
 
@@ -71,7 +72,9 @@ def test_it_goes_back_to_a_failure_that_was_recorded_unless_more_work_followed(p
 def test_it_goes_on_inside_a_nested_job_at_the_row_that_failed(project):
     project.write("rows.ktr", numbers(4))
     check = shell("check", "test $N != 3 -o -e fixed")
-    project.write("child.kjb", job(trace("before", "before ${N}"), check, trace("after", "after ${N}"), parameters={"N": ""}))
+    project.write(
+        "child.kjb", job(trace("before", "before ${N}"), check, trace("after", "after ${N}"), parameters={"N": ""})
+    )
     project.write("main.kjb", job(call("rows.ktr"), call("child.kjb", each_row={"N": "n"}), trace("end")))
     run(project, exit_code=1)
     project.write("fixed", "")
@@ -95,7 +98,9 @@ def test_a_parameter_can_be_corrected_and_the_job_edited(project):
     run(project, "-p", "P=wrong", exit_code=1)
     project.write("main.kjb", job(trace("first"), call("child.kjb", name="renamed"), parameters={"P": ""}))
     assert "no longer has" in run(project, "--resume", exit_code=1)
-    project.write("main.kjb", job(trace("new"), trace("first"), call("child.kjb"), trace("added"), parameters={"P": ""}))
+    project.write(
+        "main.kjb", job(trace("new"), trace("first"), call("child.kjb"), trace("added"), parameters={"P": ""})
+    )
     run(project, "--resume", "-p", "P=right")
     assert traced(project) == ["first", "inner", "added"]
 
@@ -122,7 +127,9 @@ def test_a_torn_record_is_passed_over_and_another_version_refused(project):
 
 
 def test_a_job_that_is_one_transaction_resumes_from_its_start(project):
-    project.write("main.kjb", job(trace("first", "${P}"), needs("fixed"), parameters={"P": "", "SAMOVAR_COMMIT": "job"}))
+    project.write(
+        "main.kjb", job(trace("first", "${P}"), needs("fixed"), parameters={"P": "", "SAMOVAR_COMMIT": "job"})
+    )
     run(project, "-p", "P=given", exit_code=1)
     project.write("fixed", "")
     run(project, "--resume")

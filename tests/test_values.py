@@ -1,6 +1,7 @@
 """Conversions and the steps that make values, where Samovar stops or differs and the shared cases do not look."""
 
 import pytest
+
 from kettle_xml import csv_output, step, transformation
 
 

@@ -6,6 +6,7 @@ import tomllib
 from contextlib import closing
 
 import pytest
+
 from conftest import ROOT
 
 CHECKED_QUERIES = {
@@ -27,5 +28,7 @@ def test_example_runs_twice_with_kettles_result(project, name):
         project.run("samovar", "run", folder / "demo.kjb")
         with closing(sqlite3.connect(folder / "out" / "warehouse.db")) as db:
             for query in CHECKED_QUERIES[name]:
-                rows = ["\t".join("NULL" if v is None else str(v) for v in row) for row in db.execute(queries[query][1])]
+                rows = [
+                    "\t".join("NULL" if v is None else str(v) for v in row) for row in db.execute(queries[query][1])
+                ]
                 assert rows == (case / "expected" / "sqlite" / f"{query}.tsv").read_text().splitlines()

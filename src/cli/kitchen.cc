@@ -7,7 +7,7 @@
 namespace samovar {
 namespace {
 
-constexpr auto kFlags = std::to_array<KettleFlag>({
+constexpr auto kKitchenFlags = std::to_array<KettleFlag>({
     {"job", "The job's name in the repository"},
     {"listjobs", "List the jobs of a repository folder", true},
     {"resume", "Go on from where the job's last run failed", true},
@@ -52,6 +52,8 @@ int run_job(const KettleFlags& flags, Scope& root) {
 
 }  // namespace
 
-int kitchen_main(std::span<const std::string> words) { return run_kettle_command("Kitchen", words, kFlags, run_job); }
+int kitchen_main(std::span<const std::string> words) {
+  return run_kettle_command("Kitchen", words, kKitchenFlags, run_job);
+}
 
 }  // namespace samovar

@@ -8,7 +8,7 @@
 namespace samovar {
 namespace {
 
-constexpr auto kFlags = std::to_array<KettleFlag>({
+constexpr auto kPanFlags = std::to_array<KettleFlag>({
     {"trans", "The transformation's name in the repository"},
     {"listtrans", "List the transformations of a repository folder", true},
     {"safemode", "Fail where unlike rows meet", true},
@@ -76,7 +76,7 @@ int run_transformation(const KettleFlags& flags, Scope& root) {
 }  // namespace
 
 int pan_main(std::span<const std::string> words) {
-  return run_kettle_command("Pan", words, kFlags, run_transformation);
+  return run_kettle_command("Pan", words, kPanFlags, run_transformation);
 }
 
 }  // namespace samovar

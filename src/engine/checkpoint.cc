@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "engine/scope.h"
 #include "model/document.h"
+#include "model/kettle_home.h"
 
 namespace samovar {
 namespace {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 
 // The file is this line and then records, each a header and its scrambled bytes. Change the number with the layout of
 // records, which includes Column::encode().
-constexpr std::string_view kFormat = "samovar checkpoint 1\n";
+constexpr std::string_view kCheckpointFormat = "samovar checkpoint 1\n";
 struct RecordHeader {
   std::uint64_t bytes, hash;
 };
@@ -53,22 +54,26 @@ std::vector<std::string_view> unscrambled_records(std::span<char> bytes) {
 }  // namespace
 
 Checkpoint::Checkpoint(fs::path file, const Scope& job)
-    : path_(std::move(file)), job_(job), codec_(job.parent->variables) {}
+    : path_(std::move(file)), job_(job), codec_(job.home->variables) {}
 
 void Checkpoint::load(const std::map<std::string, std::string>& parameters) {
   std::string text = read_file(path_);
-  if (!text.starts_with(kFormat)) {
+  if (!text.starts_with(kCheckpointFormat)) {
     throw Error("the checkpoint {} is from another version of Samovar, so the job cannot be resumed", path_.string());
   }
-  Variables::Map replaced;
+  Variables::Map from_command_line = *job_.parent->variables.all();
+  std::erase_if(from_command_line,
+                [&](const auto& held) { return job_.home->variables.find(held.first) == held.second; });
+  Variables::Map replaced = from_command_line;
   for (const Parameter& parameter : job_.document->parameters) {
     const auto given = parameters.find(parameter.name);
     if (given == parameters.end()) continue;
     replaced[parameter.name] = given->second.empty() ? parameter.default_value : given->second;
   }
-  if (!codec_.decode(unscrambled_records(std::span(text).subspan(kFormat.size())), replaced, position)) {
+  if (!codec_.decode(unscrambled_records(std::span(text).subspan(kCheckpointFormat.size())), replaced, position)) {
     throw Error("the checkpoint {} is damaged, so the job cannot be resumed", path_.string());
   }
+  for (const auto& [name, value] : from_command_line) position.process_variables.set(name, value);
   for (const auto& [name, value] : parameters) position.parameters[name] = value;
 }
 
@@ -106,7 +111,7 @@ void Checkpoint::append(std::string_view record) {
 void Checkpoint::rewrite() {
   const fs::path draft = fs::path(path_).concat(".new");
   file_ = File(draft, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  file_.write(kFormat);
+  file_.write(kCheckpointFormat);
   bytes_ = 0;
   codec_.forget_written_rows();
   append_position();

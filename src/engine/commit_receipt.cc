@@ -49,7 +49,9 @@ std::optional<bool> CommitReceipt::committed(const Scope& scope) const {
   std::vector<Outcome> outcomes;
   outcomes.reserve(tickets.size());
   for (const std::string& ticket : tickets) outcomes.push_back(db::Transaction::outcome(ticket, known));
-  const auto all = [&](Outcome outcome) { return !outcomes.empty() && std::ranges::count(outcomes, outcome) == std::ssize(outcomes); };
+  const auto all = [&](Outcome outcome) {
+    return !outcomes.empty() && std::ranges::count(outcomes, outcome) == std::ssize(outcomes);
+  };
   if (all(Outcome::Committed)) return true;
   if (all(Outcome::RolledBack)) return false;
   return std::nullopt;

@@ -136,7 +136,8 @@ void EntryRun::commit_turn(UnitOfWork& work, const Result& result) {
   if (!receipt) return work.commit();
 
   PendingCommit pending{*receipt, turns_after_this_, result, {variables}};
-  for (const Scope* scope = &job.scope; scope != nullptr; scope = scope->parent) pending.variables.push_back(scope->variables);
+  for (const Scope* scope = &job.scope; scope != nullptr; scope = scope->parent)
+    pending.variables.push_back(scope->variables);
   // Not walk_.save(): the position keeps the variables from before the turn.
   walk_.checkpoint()->update([&] { at_->pending = std::move(pending); });
   work.commit();
@@ -169,7 +170,8 @@ bool EntryRun::recover_turn(const Scope& scope, Result& result) {
     result = pending.result;
     variables = pending.variables.front();
     Scope* above = &job.scope;
-    for (const Variables& saved : pending.variables | std::views::drop(1)) std::exchange(above, above->parent)->variables = saved;
+    for (const Variables& saved : pending.variables | std::views::drop(1))
+      std::exchange(above, above->parent)->variables = saved;
     save_turns(pending.turns, result);
   }
   pending.receipt.discard(scope);

@@ -14,7 +14,7 @@ namespace samovar {
 /// never stored and are read afresh by a restart. Long lists of rows get records of their own, written once.
 class PositionCodec {
  public:
-  /// `base` holds the process's variables before any job has set one.
+  /// `base` holds the variables of Kettle's home.
   explicit PositionCodec(const Variables& base) : base_(base) {}
 
   using Sink = std::function<void(std::string_view record)>;

@@ -19,7 +19,7 @@ std::string description_of(const std::string& kind) {
   return kind == "ERRORLINE" ? "Error line" : kind.substr(0, 1) + ascii::lower(kind.substr(1));
 }
 
-Value text_or_null(std::string text) { return text.empty() ? Value() : Value::text(std::move(text)); }
+Value cell_of(std::string text) { return text.empty() ? Value() : Value::text(std::move(text)); }
 
 class FilesFromResult : public Step {
   Schema fields(const InputFields& in) override { return in.main().plus(file_fields().fields()); }
@@ -36,8 +36,8 @@ class FilesFromResult : public Step {
   static void add(const ResultFile& file, BatchBuilder& rows) {
     const std::filesystem::path path = local_path(file.name);
     rows.add_row(std::array{Value::text(description_of(file.kind)), Value::text(path.filename()),
-                            Value::text(file_url(path)), text_or_null(file.parent_origin), text_or_null(file.origin),
-                            text_or_null(file.comment), Value::date(file.millis)});
+                            Value::text(file_url(path)), cell_of(file.parent_origin), cell_of(file.origin),
+                            cell_of(file.comment), Value::date(file.millis)});
   }
 };
 
