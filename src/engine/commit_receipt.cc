@@ -32,7 +32,8 @@ std::optional<CommitReceipt> CommitReceipt::take(UnitOfWork& work, const std::fi
     return CommitReceipt{.marker = marker};
   }
   if (!work.databases().wrote()) return std::nullopt;
-  return CommitReceipt{.tickets = work.databases().tickets()};
+  // A receipt with no ticket still shows that the run ended during the commit.
+  return work.databases().has_free_tickets() ? CommitReceipt{.tickets = work.databases().tickets()} : CommitReceipt();
 }
 
 void CommitReceipt::discard(UnitOfWork& work) const {
