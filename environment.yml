@@ -3,7 +3,7 @@ name: samovar
 channels: [conda-forge, nodefaults]
 dependencies:
   - gxx_linux-64 14.*
-  - cmake >=3.28
+  - cmake >=4.0
   - ninja >=1.11
   - ccache >=4.9
   - mold >=2.30

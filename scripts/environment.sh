@@ -53,7 +53,7 @@ build() (
   mkdir -p "$root/build" && cd "$root/build" && exec 9>build.lock && flock 9 || exit
   if [ ! -e build.ninja ] || ! grep --quiet --fixed-strings "CMAKE_PREFIX_PATH:UNINITIALIZED=$prefix" CMakeCache.txt; then
     CXXFLAGS='' LDFLAGS='' cmake --fresh -S .. -B . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$prefix" \
-      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_LINKER_TYPE=MOLD \
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_UNITY_BUILD=ON -DCMAKE_LINKER_TYPE=MOLD \
       -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >/dev/null || exit
   fi
   [ -t 2 ] || set -- --quiet "$@"

@@ -14,19 +14,21 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CONFIG = ROOT / ".clang-tidy"
 INCLUDE_ROOTS = [ROOT / "src", ROOT / "tests" / "unit"]
 
 
 @cache
 def headers_of(file: Path) -> frozenset[Path]:
-    """The project's headers that `file` includes, however indirectly."""
+    """The project's files that `file` includes, however indirectly."""
     names = re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE)
-    direct = [path for name in names for root in INCLUDE_ROOTS if (path := root / name).exists()]
+    roots = [*INCLUDE_ROOTS, file.parent, ROOT]
+    direct = [path.resolve() for name in names for root in roots if (path := root / name).exists()]
     return frozenset(direct).union(*map(headers_of, direct))
 
 
 def clang_flags(command: str) -> list[str]:
-    """GCC's flags for clang, without the precompiled header, so that each file must include what it uses."""
+    """GCC's flags for clang, without the precompiled header, which clang cannot read."""
     words = shlex.split(command)
     compiler = next(Path(word) for word in words if word.endswith("g++"))
     prefix, target = compiler.parent.parent, compiler.name.removesuffix("-g++")
@@ -42,7 +44,9 @@ def check(source: Path, command: str, passed: Path, settings: bytes) -> bool:
     record = passed / hashlib.sha256(b"\0".join([settings, *contents])).hexdigest()
     if record.exists():
         return True
-    done = subprocess.run(["clang-tidy", "--quiet", source, "--", *clang_flags(command)], capture_output=True)
+    done = subprocess.run(
+        ["clang-tidy", "--quiet", f"--config-file={CONFIG}", source, "--", *clang_flags(command)], capture_output=True
+    )
     if done.returncode:
         print((done.stdout or done.stderr).decode(errors="replace"), flush=True)
     else:
@@ -59,13 +63,14 @@ def main() -> int:
 
     args.passed.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output(["clang-tidy", "--version"]).split(b"Host CPU")[0]
-    settings = version + (ROOT / ".clang-tidy").read_bytes()
+    settings = version + CONFIG.read_bytes()
     wanted = [path.resolve() for path in args.only] or INCLUDE_ROOTS
-    commands = {
-        Path(entry["file"]): entry["command"]
-        for entry in json.loads((args.build / "compile_commands.json").read_text())
-        if any(map(Path(entry["file"]).is_relative_to, wanted))
-    }
+    commands = {}
+    for entry in json.loads((args.build / "compile_commands.json").read_text()):
+        unit = Path(entry["file"])  # a source, or in a unity build a list of them
+        sources = [file for file in (unit, *headers_of(unit)) if file.suffix == ".cc"]
+        if any(source.is_relative_to(path) for source in sources for path in wanted):
+            commands[unit] = entry["command"]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda source: check(source, commands[source], args.passed, settings), commands))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${sources})
+group_by_folder(unit_tests ${sources})
 get_property(layers GLOBAL PROPERTY LAYERS)
 target_link_libraries(unit_tests PRIVATE ${layers} lib::gtest)
 target_include_directories(unit_tests PRIVATE unit)
