@@ -30,8 +30,7 @@ Scope& parent_scope(StepContext& context) {
   constexpr int kDeepest = 100;
   int depth = 0;
   for (const Scope* scope = &context.run().scope; scope != nullptr; scope = scope->parent) ++depth;
-  if (depth > kDeepest)
-    throw Error("runs are nested more than {} deep; does this file call itself without end?", kDeepest);
+  if (depth > kDeepest) throw Error("runs are nested more than {} deep; does this file call itself without end?", kDeepest);
   context.may_block();
   return context.run().scope;
 }
