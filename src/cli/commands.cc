@@ -14,7 +14,8 @@ std::string in_plain_layout(const LogLine& line) {
 }
 
 Log plain_log(LogLevel level) {
-  return Log().with_level(level).with_sink([](const LogLine& line) { fmt::print(stderr, "{}", in_plain_layout(line)); });
+  return Log().with_level(level).with_sink(
+      [](const LogLine& line) { fmt::print(stderr, "{}", in_plain_layout(line)); });
 }
 
 }  // namespace samovar

@@ -52,7 +52,8 @@ int preview_command(const PreviewOptions& options) {
   const bool succeeded = run.run().success;
 
   if (succeeded && batches.empty()) print_rows(run.fields_of(options.step), {});
-  for (const auto alike : batches | std::views::chunk_by([](const Batch& a, const Batch& b) { return a.schema() == b.schema(); })) {
+  for (const auto alike :
+       batches | std::views::chunk_by([](const Batch& a, const Batch& b) { return a.schema() == b.schema(); })) {
     print_rows(alike.front().schema(), alike);
   }
   return succeeded ? 0 : 1;

@@ -21,7 +21,8 @@ void write_out(std::string_view text) { std::fwrite(text.data(), 1, text.size(),
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(const RunTree& tree, bool shows_progress) : tree_(tree), on_terminal_(is_capable_terminal()) {
+ProgressDisplay::ProgressDisplay(const RunTree& tree, bool shows_progress)
+    : tree_(tree), on_terminal_(is_capable_terminal()) {
   if (shows_progress) refresher_ = std::jthread([this](const std::stop_token& stop) { refresh_until(stop); });
 }
 

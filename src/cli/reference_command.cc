@@ -13,13 +13,19 @@
 namespace samovar {
 namespace {
 
-constexpr std::string_view kGenerated = "<!-- Written by `samovar reference docs/reference` from the option declarations. -->\n";
+constexpr std::string_view kGenerated =
+    "<!-- Written by `samovar reference docs/reference` from the option declarations. -->\n";
 
-std::string cell(std::string_view text) { return ascii::replaced(ascii::replaced(ascii::replaced(text, "|", "\\|"), "<", "&lt;"), "\n", " "); }
+std::string cell(std::string_view text) {
+  return ascii::replaced(ascii::replaced(ascii::replaced(text, "|", "\\|"), "<", "&lt;"), "\n", " ");
+}
 
 std::string code(std::string_view text) {
   const std::string escaped = fmt::format("{:?}", text);
-  return text.empty() ? "" : fmt::format("`{}`", ascii::replaced(ascii::replaced(escaped.substr(1, escaped.size() - 2), "\\\"", "\""), "|", "\\|"));
+  return text.empty()
+             ? ""
+             : fmt::format("`{}`", ascii::replaced(ascii::replaced(escaped.substr(1, escaped.size() - 2), "\\\"", "\""),
+                                                   "|", "\\|"));
 }
 
 /// What an option holds when its tag is absent.
@@ -29,7 +35,9 @@ struct DefaultOf {
   std::string operator()(const int* number) const { return fmt::format("`{}`", *number); }
   std::string operator()(const std::int64_t* number) const { return fmt::format("`{}`", *number); }
   std::string operator()(const double* number) const { return fmt::format("`{}`", *number); }
-  std::string operator()(const Option::Choice& choice) const { return choice.initial ? code(choice.codes[*choice.initial]) : ""; }
+  std::string operator()(const Option::Choice& choice) const {
+    return choice.initial ? code(choice.codes[*choice.initial]) : "";
+  }
   std::string operator()(Type* type) const { return *type == Type::None ? "" : code(name_of(*type)); }
   std::string operator()(const Option::List&) const { return {}; }
 };
@@ -99,7 +107,8 @@ std::string anchor(std::string_view heading) {
 
 /// Adds a page for each category, and their part of the index.
 template <class Kind>
-void add_pages(std::vector<Kind> types, std::string_view title, std::string_view prefix, std::map<std::string, std::string>& pages) {
+void add_pages(std::vector<Kind> types, std::string_view title, std::string_view prefix,
+               std::map<std::string, std::string>& pages) {
   std::ranges::sort(types, {}, [](const Kind& type) { return std::pair(type.category, type.name); });
   std::string& index = pages["README.md"];
   index += fmt::format("\n## {}\n\n| Name | Type | Category |\n|---|---|---|\n", title);
@@ -116,7 +125,9 @@ void add_pages(std::vector<Kind> types, std::string_view title, std::string_view
 
 int reference_command(const std::filesystem::path& folder) {
   std::map<std::string, std::string> pages;
-  pages["README.md"] = fmt::format("{}# Steps and job entries\n\nA file that uses any other type is refused by name before it writes anything.\n", kGenerated);
+  pages["README.md"] = fmt::format(
+      "{}# Steps and job entries\n\nA file that uses any other type is refused by name before it writes anything.\n",
+      kGenerated);
   add_pages(step_types(), "Steps", "steps", pages);
   add_pages(entry_types(), "Job entries", "entries", pages);
   create_directories(folder);

@@ -32,15 +32,18 @@ RunnableFile load(const std::filesystem::path& file) {
 }
 
 /// One statement at a time, since two steps may each ask for the same table.
-void create_tables(const std::shared_ptr<const Transformation>& transformation, const RunOptions& options, Scope& root) {
+void create_tables(const std::shared_ptr<const Transformation>& transformation, const RunOptions& options,
+                   Scope& root) {
   TransformationRun run(transformation, root);
   run.parameters = options.parameters;
   for (std::set<std::string> applied;;) {
     const std::vector<Ddl> missing = run.missing_ddl();
-    const auto next = std::ranges::find_if(missing, [&](const Ddl& ddl) { return applied.insert(ddl.connection + ddl.statement).second; });
+    const auto next = std::ranges::find_if(
+        missing, [&](const Ddl& ddl) { return applied.insert(ddl.connection + ddl.statement).second; });
     if (next == missing.end()) return;
     UnitOfWork work = root.work == nullptr ? UnitOfWork(run.scope) : UnitOfWork(run.scope, *root.work);
-    db::run_script(work.databases().database(run.scope.connection(next->connection, run.scope.variables)), next->statement, true);
+    db::run_script(work.databases().database(run.scope.connection(next->connection, run.scope.variables)),
+                   next->statement, true);
     work.commit();
     run.scope.log(LogLevel::Basic, "{};", next->statement);
   }
@@ -72,10 +75,14 @@ std::vector<RunnableFile> load_all(const RunOptions& options, Scope& root) {
   std::vector<RunnableFile> files;
   for (const auto& path : options.files) {
     const RunnableFile& file = files.emplace_back(load(path));
-    if (file.job && options.create_tables) throw Error("--create-tables takes transformations, not jobs").in_file(file.job->title());
+    if (file.job && options.create_tables)
+      throw Error("--create-tables takes transformations, not jobs").in_file(file.job->title());
     if (file.job) continue;
-    if (options.resume) throw Error("--resume takes jobs; a transformation that failed changed nothing, so run it again").in_file(file.transformation->title());
-    if (const auto problems = TransformationRun(file.transformation, root).check(); !problems.empty()) throw Error(problems.front());
+    if (options.resume)
+      throw Error("--resume takes jobs; a transformation that failed changed nothing, so run it again")
+          .in_file(file.transformation->title());
+    if (const auto problems = TransformationRun(file.transformation, root).check(); !problems.empty())
+      throw Error(problems.front());
   }
   return files;
 }
@@ -101,7 +108,8 @@ Outcome run_files(const RunOptions& options, Scope& root) {
 int run_command(const RunOptions& options) {
   RunTree tree;
   ProgressDisplay display(tree, options.level >= LogLevel::Basic);
-  Process process(Log().with_level(options.level).with_sink([&](const LogLine& line) { display.print(in_plain_layout(line)); }));
+  Process process(
+      Log().with_level(options.level).with_sink([&](const LogLine& line) { display.print(in_plain_layout(line)); }));
   if (!options.memory.empty()) set_memory_limit(parse_bytes(options.memory));
   if (options.threads > 0) set_thread_limit(options.threads);
   Scope& root = process.scope;

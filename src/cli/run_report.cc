@@ -19,7 +19,9 @@ std::string as_time(Seconds time) {
   return whole >= 1 ? fmt::format("{:.2f} s", time.count()) : fmt::format("{:.1f} ms", time.count() * 1000);
 }
 
-std::uint64_t rows_of(const StepProgress& step) { return std::max({step.lines.read, step.lines.input, step.lines.read == 0 ? step.lines.written : 0}); }
+std::uint64_t rows_of(const StepProgress& step) {
+  return std::max({step.lines.read, step.lines.input, step.lines.read == 0 ? step.lines.written : 0});
+}
 
 std::string remarks_on(const StepProgress& step) {
   std::vector<std::string> remarks;
@@ -41,7 +43,8 @@ std::string remarks_on(const RunSummary& run) {
   // An entry that tests something is false in the ordinary course of a job.
   const std::string_view failed = run.kind == RunSummary::Kind::Entry ? "false" : "FAILED";
   if (run.runs > 1) {
-    return fmt::format("{} runs{}", grouped(run.runs), run.failures > 0 ? fmt::format(", {} {}", grouped(run.failures), failed) : "");
+    return fmt::format("{} runs{}", grouped(run.runs),
+                       run.failures > 0 ? fmt::format(", {} {}", grouped(run.failures), failed) : "");
   }
   return std::string(run.running ? "running" : run.failures > 0 ? failed : "");
 }
@@ -51,13 +54,16 @@ void add_rows(TextTable& table, const RunSummary& run, std::size_t depth, bool o
   // An entry that only runs a file shares that file's line.
   const bool is_wrapper = run.kind == RunSummary::Kind::Entry && run.children.size() == 1;
   const RunSummary& inner = is_wrapper ? run.children.front() : run;
-  table.add({indent + run.name + (is_wrapper ? fmt::format(" ({})", inner.name) : ""), "", "", as_time(run.elapsed), "", remarks_on(inner)});
+  table.add({indent + run.name + (is_wrapper ? fmt::format(" ({})", inner.name) : ""), "", "", as_time(run.elapsed), "",
+             remarks_on(inner)});
   if (only_running && !run.running) return;
   for (const StepProgress& step : inner.steps) {
     const double seconds = Seconds(step.busy).count();
     const bool has_rate = rows_of(step) > 0 && seconds > 0;
-    table.add({indent + "  " + step.name, grouped(std::max(step.lines.read, step.lines.input)), grouped(step.lines.written), as_time(step.busy),
-               has_rate ? grouped(static_cast<std::uint64_t>(static_cast<double>(rows_of(step)) / seconds)) : "", remarks_on(step)});
+    table.add({indent + "  " + step.name, grouped(std::max(step.lines.read, step.lines.input)),
+               grouped(step.lines.written), as_time(step.busy),
+               has_rate ? grouped(static_cast<std::uint64_t>(static_cast<double>(rows_of(step)) / seconds)) : "",
+               remarks_on(step)});
   }
   for (const RunSummary& child : inner.children) add_rows(table, child, depth + 1, only_running);
 }
@@ -80,7 +86,8 @@ std::vector<std::string> as_progress_lines(std::span<const RunSummary> runs) {
     for (const StepProgress& step : run.steps) {
       if (!step.finished) counts.push_back(fmt::format("{} {}", step.name, grouped(rows_of(step))));
     }
-    if (run.kind == RunSummary::Kind::Transformation) lines.push_back(fmt::format("{} after {}: {}", run.name, as_time(run.elapsed), fmt::join(counts, "; ")));
+    if (run.kind == RunSummary::Kind::Transformation)
+      lines.push_back(fmt::format("{} after {}: {}", run.name, as_time(run.elapsed), fmt::join(counts, "; ")));
     for (std::string& line : as_progress_lines(run.children)) lines.push_back(std::move(line));
   }
   return lines;

@@ -15,6 +15,7 @@ std::vector<std::string> as_table(std::span<const RunSummary> runs, bool only_ru
 /// One line on each running transformation.
 std::vector<std::string> as_progress_lines(std::span<const RunSummary> runs);
 
-std::string as_json(std::span<const RunSummary> runs, bool succeeded, bool dry_run, const std::optional<Error>& failure);
+std::string as_json(std::span<const RunSummary> runs, bool succeeded, bool dry_run,
+                    const std::optional<Error>& failure);
 
 }  // namespace samovar

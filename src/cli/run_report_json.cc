@@ -15,8 +15,18 @@ Json to_json(const StepProgress& step) {
   Json counts = Json::object();
   for (const auto& [label, rows] : step.tallies) counts[label] = rows;
   const Lines& n = step.lines;
-  return {{"name", step.name}, {"type", step.type}, {"read", n.read}, {"written", n.written}, {"input", n.input}, {"output", n.output},
-          {"updated", n.updated}, {"deleted", n.deleted}, {"rejected", n.rejected}, {"counts", counts}, {"seconds", seconds(step.busy)}, {"failed", step.failed}};
+  return {{"name", step.name},
+          {"type", step.type},
+          {"read", n.read},
+          {"written", n.written},
+          {"input", n.input},
+          {"output", n.output},
+          {"updated", n.updated},
+          {"deleted", n.deleted},
+          {"rejected", n.rejected},
+          {"counts", counts},
+          {"seconds", seconds(step.busy)},
+          {"failed", step.failed}};
 }
 
 Json to_json(std::span<const RunSummary> runs) {
@@ -25,16 +35,25 @@ Json to_json(std::span<const RunSummary> runs) {
   for (const RunSummary& run : runs) {
     Json steps = Json::array();
     for (const StepProgress& step : run.steps) steps.push_back(to_json(step));
-    list.push_back({{"kind", kKinds.at(std::to_underlying(run.kind))}, {"name", run.name}, {"runs", run.runs}, {"failures", run.failures},
-                    {"seconds", seconds(run.elapsed)}, {"steps", steps}, {"children", to_json(run.children)}});
+    list.push_back({{"kind", kKinds.at(std::to_underlying(run.kind))},
+                    {"name", run.name},
+                    {"runs", run.runs},
+                    {"failures", run.failures},
+                    {"seconds", seconds(run.elapsed)},
+                    {"steps", steps},
+                    {"children", to_json(run.children)}});
   }
   return list;
 }
 
 }  // namespace
 
-std::string as_json(std::span<const RunSummary> runs, bool succeeded, bool dry_run, const std::optional<Error>& failure) {
-  const Json report{{"succeeded", succeeded}, {"dry_run", dry_run}, {"error", failure ? Json(failure->describe()) : Json()}, {"files", to_json(runs)}};
+std::string as_json(std::span<const RunSummary> runs, bool succeeded, bool dry_run,
+                    const std::optional<Error>& failure) {
+  const Json report{{"succeeded", succeeded},
+                    {"dry_run", dry_run},
+                    {"error", failure ? Json(failure->describe()) : Json()},
+                    {"files", to_json(runs)}};
   return report.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 

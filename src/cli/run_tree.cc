@@ -13,7 +13,8 @@ const void* this_thread() {
 }
 
 void add_up(StepProgress& total, const StepProgress& step) {
-  for (const auto count : {&Lines::read, &Lines::written, &Lines::input, &Lines::output, &Lines::updated, &Lines::deleted, &Lines::rejected}) {
+  for (const auto count : {&Lines::read, &Lines::written, &Lines::input, &Lines::output, &Lines::updated,
+                           &Lines::deleted, &Lines::rejected}) {
     total.lines.*count += step.lines.*count;
   }
   for (const auto& [label, rows] : step.tallies) {
@@ -39,7 +40,8 @@ void add_up(std::vector<StepProgress>& totals, const std::vector<StepProgress>& 
 }  // namespace
 
 RunTree::Branch& RunTree::Branch::child(Kind kind, std::string_view name) {
-  const auto same = std::ranges::find_if(children, [&](const Branch& other) { return other.ended.kind == kind && other.ended.name == name; });
+  const auto same = std::ranges::find_if(
+      children, [&](const Branch& other) { return other.ended.kind == kind && other.ended.name == name; });
   return same != children.end() ? *same : children.emplace_back(RunSummary{.kind = kind, .name = std::string(name)});
 }
 
@@ -58,7 +60,8 @@ RunSummary RunTree::Branch::summary() const {
   summary.running = !running.empty();
   for (const auto& [key, start] : running) {
     summary.elapsed += Clock::now() - start;
-    if (ended.kind == Kind::Transformation) add_up(summary.steps, static_cast<const TransformationRun*>(key)->progress());
+    if (ended.kind == Kind::Transformation)
+      add_up(summary.steps, static_cast<const TransformationRun*>(key)->progress());
   }
   for (const Branch& branch : children) summary.children.push_back(branch.summary());
   return summary;

@@ -21,13 +21,15 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
   };
   const auto set_level = [&options](const std::string& name) {
     const auto level = log_level_named(name);
-    if (!level) throw CLI::ValidationError("--level", "it must be nothing, error, minimal, basic, detailed, debug or rowlevel");
+    if (!level)
+      throw CLI::ValidationError("--level", "it must be nothing, error, minimal, basic, detailed, debug or rowlevel");
     options.level = *level;
   };
   command.add_option_function<std::vector<std::string>>("-p,--param", set_parameters, "Set a parameter or variable")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  command.add_option_function<std::string>("--level", set_level, "How much to log, from nothing to rowlevel")->type_name("LEVEL");
+  command.add_option_function<std::string>("--level", set_level, "How much to log, from nothing to rowlevel")
+      ->type_name("LEVEL");
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
@@ -36,9 +38,11 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   add_common_options(*command, options);
   command->add_option("--arg", options.arguments, "Give a command line argument")->allow_extra_args(false);
   command->add_flag("--json", options.json, "Print the closing summary as JSON");
-  CLI::Option* dry_run = command->add_flag("--dry-run", options.dry_run, "Do all the work, report what would change, and roll back");
+  CLI::Option* dry_run =
+      command->add_flag("--dry-run", options.dry_run, "Do all the work, report what would change, and roll back");
   command->add_flag("--create-tables", options.create_tables, "First apply what `samovar sql` prints");
-  command->add_flag("--resume", options.resume, "Go on with a failed or killed job at the entry that failed")->excludes(dry_run);
+  command->add_flag("--resume", options.resume, "Go on with a failed or killed job at the entry that failed")
+      ->excludes(dry_run);
   command->add_option("--memory", options.memory, "Spill to disk beyond this much, such as 512M")->type_name("SIZE");
   command->add_option("--threads", options.threads, "Compute on at most this many cores")->check(CLI::Range(1, 1024));
   return command;

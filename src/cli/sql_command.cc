@@ -17,7 +17,8 @@ int sql_command(const SqlOptions& options) {
     run.parameters = options.parameters;
     for (const Ddl& ddl : run.missing_ddl()) {
       if (!printed.insert(ddl.connection + ddl.statement).second) continue;
-      if (std::exchange(connection, ddl.connection) != ddl.connection) fmt::println("-- Connection {}", shown(connection));
+      if (std::exchange(connection, ddl.connection) != ddl.connection)
+        fmt::println("-- Connection {}", shown(connection));
       fmt::println("{};", ddl.statement);
     }
   }

@@ -44,7 +44,8 @@ std::vector<std::string> TextTable::lines() const {
   for (const auto& row : rows_) {
     std::string& line = lines.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
-      line += columns_[i] == Align::Left ? fmt::format("{:<{}}  ", row[i], widths[i]) : fmt::format("{:>{}}  ", row[i], widths[i]);
+      line += columns_[i] == Align::Left ? fmt::format("{:<{}}  ", row[i], widths[i])
+                                         : fmt::format("{:>{}}  ", row[i], widths[i]);
     }
     line.erase(line.find_last_not_of(' ') + 1);
   }

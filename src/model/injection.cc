@@ -12,7 +12,8 @@ namespace {
 pugi::xml_node make(pugi::xml_node node, std::string_view path, bool another = false) {
   if (const pugi::xml_node present = xml::child(node, path); present && !another) return present;
   const auto slash = path.rfind('/');
-  return slash == std::string_view::npos ? node.append_child(path) : make(node, path.substr(0, slash)).append_child(path.substr(slash + 1));
+  return slash == std::string_view::npos ? node.append_child(path)
+                                         : make(node, path.substr(0, slash)).append_child(path.substr(slash + 1));
 }
 
 void write(const Option& option, pugi::xml_node parent, std::string_view value) {
@@ -20,7 +21,9 @@ void write(const Option& option, pugi::xml_node parent, std::string_view value) 
   if (std::holds_alternative<bool*>(option.target) && value == "1") value = "Y";
   if (const auto* choice = std::get_if<Option::Choice>(&option.target)) {
     // Kettle injects some choices by position, and some by the name of an enum constant.
-    const auto spelled = [&](std::string_view code) { return ascii::equal_ignoring_case(ascii::replaced(code, " ", "_"), value) || code == value; };
+    const auto spelled = [&](std::string_view code) {
+      return ascii::equal_ignoring_case(ascii::replaced(code, " ", "_"), value) || code == value;
+    };
     const auto position = static_cast<std::size_t>(ascii::integer(value).value_or(-1));
     if (const auto code = std::ranges::find_if(choice->codes, spelled); code != choice->codes.end()) {
       value = *code;
@@ -48,7 +51,8 @@ bool with_option(const Declaration& options, std::string_view key, const auto& s
 
 }  // namespace
 
-bool inject_values(const Declaration& options, pugi::xml_node step, std::string_view key, std::span<const std::string> values) {
+bool inject_values(const Declaration& options, pugi::xml_node step, std::string_view key,
+                   std::span<const std::string> values) {
   return with_option(options, key, [&](const Option& option, std::string_view list_path) {
     if (list_path.empty()) return write(option, step, values.empty() ? "" : values.front());
     std::vector<pugi::xml_node> items = xml::children(step, list_path);

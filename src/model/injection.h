@@ -13,7 +13,8 @@
 namespace samovar {
 
 /// An option in a list gets one value for each item, with items added as needed. Any other gets the first.
-bool inject_values(const Declaration& options, pugi::xml_node step, std::string_view key, std::span<const std::string> values);
+bool inject_values(const Declaration& options, pugi::xml_node step, std::string_view key,
+                   std::span<const std::string> values);
 /// An option in a list gets it in every item.
 bool inject_constant(const Declaration& options, pugi::xml_node step, std::string_view key, const std::string& value);
 

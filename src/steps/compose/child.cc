@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "value/default_mask.h"
 
 namespace samovar {
 
@@ -30,7 +31,8 @@ Scope& parent_scope(StepContext& context) {
   constexpr int kDeepest = 100;
   int depth = 0;
   for (const Scope* scope = &context.run().scope; scope != nullptr; scope = scope->parent) ++depth;
-  if (depth > kDeepest) throw Error("runs are nested more than {} deep; does this file call itself without end?", kDeepest);
+  if (depth > kDeepest)
+    throw Error("runs are nested more than {} deep; does this file call itself without end?", kDeepest);
   context.may_block();
   return context.run().scope;
 }
@@ -51,8 +53,8 @@ Schema schema_of(const std::vector<ListedField>& listed) {
   std::vector<Field> fields;
   for (const auto& [field] : listed) {
     if (field.name.empty()) continue;
-    fields.push_back(field);
-    if (field.type == Type::None) fields.back().type = Type::String;
+    fields.push_back(
+        new_field(field.name, field.type == Type::None ? Type::String : field.type, field.length, field.precision));
   }
   return Schema().plus(fields);
 }

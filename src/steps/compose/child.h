@@ -20,7 +20,8 @@ struct ChildParameters {
 
   /// Sets the child's parameters, and its variables for the names that it does not declare. `values` has one for
   /// each assignment; a blank one leaves what the parent has under that name.
-  void pass(const std::vector<std::string>& values, const Variables& parent, Scope& child, std::map<std::string, std::string>& parameters) const;
+  void pass(const std::vector<std::string>& values, const Variables& parent, Scope& child,
+            std::map<std::string, std::string>& parameters) const;
 };
 
 /// The scope for a step's child to start from. Runs nested too deeply, as by endless recursion, are an Error.

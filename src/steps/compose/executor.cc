@@ -8,6 +8,7 @@
 #include "formats/path.h"
 #include "value/compare.h"
 #include "value/convert.h"
+#include "value/default_mask.h"
 
 namespace samovar {
 namespace {
@@ -39,16 +40,29 @@ constexpr auto kOutcomeColumns = std::to_array<OutcomeColumn>({
 constexpr std::size_t kLogTextColumn = 12;
 
 /// In the order of kOutcomeColumns.
-std::array<Value, kOutcomeColumns.size()> outcome_values(const Result& result, Clock::duration taken, std::string log_text, std::string channel) {
+std::array<Value, kOutcomeColumns.size()> outcome_values(const Result& result, Clock::duration taken,
+                                                         std::string log_text, std::string channel) {
   const auto count = [](auto n) { return Value::integer(static_cast<std::int64_t>(n)); };
   const Lines& n = result.lines;
-  return {count(taken / std::chrono::milliseconds(1)), Value::boolean(result.success), count(result.errors), count(n.read), count(n.written),
-          count(n.input), count(n.output), count(n.rejected), count(n.updated), count(n.deleted), count(0), count(result.exit_status),
-          Value::text(std::move(log_text)), Value::text(std::move(channel))};
+  return {count(taken / std::chrono::milliseconds(1)),
+          Value::boolean(result.success),
+          count(result.errors),
+          count(n.read),
+          count(n.written),
+          count(n.input),
+          count(n.output),
+          count(n.rejected),
+          count(n.updated),
+          count(n.deleted),
+          count(0),
+          count(result.exit_status),
+          Value::text(std::move(log_text)),
+          Value::text(std::move(channel))};
 }
 
 bool leads_to(const Hops& hops, std::string_view step) {
-  return !step.empty() && std::ranges::any_of(hops.targets(), [&](const std::string& target) { return same_name(target, step); });
+  return !step.empty() &&
+         std::ranges::any_of(hops.targets(), [&](const std::string& target) { return same_name(target, step); });
 }
 
 }  // namespace
@@ -60,18 +74,26 @@ std::string parameter_text(const Batch& batch, std::size_t field, std::size_t ro
 void Executor::declare_common(Declaration& o, const Locator::Tags& tags) {
   locator_.declare(o, tags);
   o("group_size", group_size_, "Rows per run", "0 sends all rows to one run; empty groups by field or time");
-  o("group_field", group_field_, "Field to group on", "A change of its value starts a new run").variables().names(Role::Field);
+  o("group_field", group_field_, "Field to group on", "A change of its value starts a new run")
+      .variables()
+      .names(Role::Field);
   o("group_time", group_millis_, "Time to group for (ms)", "Rows that come within this time go to one run");
   o.list("parameters/variablemapping", parameters_.assignments, "Parameters", "Values for the child");
-  o("parameters/inherit_all_vars", parameters_.inherits, "Inherit all variables", "Variables fill the parameters of the same name");
-  o("execution_result_target_step", outcome_target_, "Target for outcomes", "Gets one row for each run").names(Role::TargetStep);
+  o("parameters/inherit_all_vars", parameters_.inherits, "Inherit all variables",
+    "Variables fill the parameters of the same name");
+  o("execution_result_target_step", outcome_target_, "Target for outcomes", "Gets one row for each run")
+      .names(Role::TargetStep);
   for (std::size_t i = 0; i < kOutcomeColumns.size(); ++i) {
-    o(kOutcomeColumns[i].tag, outcome_names_[i], kOutcomeColumns[i].label, "The outcome's field for it; empty for none").names(Role::NewField);
+    o(kOutcomeColumns[i].tag, outcome_names_[i], kOutcomeColumns[i].label, "The outcome's field for it; empty for none")
+        .names(Role::NewField);
   }
-  o("result_rows_target_step", rows_target_, "Target for result rows", "Gets the child's result rows").names(Role::TargetStep);
+  o("result_rows_target_step", rows_target_, "Target for result rows", "Gets the child's result rows")
+      .names(Role::TargetStep);
   o.list("result_rows_field", result_fields_, "Result row fields", "The layout of the result rows");
-  o("result_files_target_step", files_target_, "Target for result files", "Gets a row for each result file").names(Role::TargetStep);
-  o("result_files_file_name_field", file_name_field_, "File name field", "The field of those rows").names(Role::NewField);
+  o("result_files_target_step", files_target_, "Target for result files", "Gets a row for each result file")
+      .names(Role::TargetStep);
+  o("result_files_file_name_field", file_name_field_, "File name field", "The field of those rows")
+      .names(Role::NewField);
 }
 
 Schema Executor::outcome_fields() const {
@@ -79,7 +101,7 @@ Schema Executor::outcome_fields() const {
   for (std::size_t i = 0; i < kOutcomeColumns.size(); ++i) {
     const OutcomeColumn& column = kOutcomeColumns[i];
     if (outcome_names_[i].empty()) continue;
-    fields.push_back({.name = outcome_names_[i], .type = column.type, .length = column.length, .precision = column.length > 0 ? 0 : -1});
+    fields.push_back(new_field(outcome_names_[i], column.type, column.length, column.length > 0 ? 0 : -1));
   }
   return Schema().plus(fields);
 }
@@ -121,7 +143,8 @@ std::pair<std::size_t, bool> Executor::extent_of_group(const Batch& batch, std::
     while (rows < left && compare(key, batch.column(field).at(first + rows)) == 0) ++rows;
     return {rows, rows < left};
   }
-  const bool overdue = group_size_ < 0 && group_millis_ > 0 && Clock::now() - group_start_ >= std::chrono::milliseconds(group_millis_);
+  const bool overdue =
+      group_size_ < 0 && group_millis_ > 0 && Clock::now() - group_start_ >= std::chrono::milliseconds(group_millis_);
   return overdue && !group_.empty() ? std::pair(0UZ, true) : std::pair(left, false);
 }
 
@@ -141,7 +164,8 @@ void Executor::run_group(Hops& hops) {
     for (const Batch& rows : result.rows) hops.put(rows_target_, result_rows(rows));
   }
   if (leads_to(hops, outcome_target_)) {
-    const auto values = outcome_values(result, Clock::now() - group_start_, std::move(log_text), fmt::format("{}-{}-{}", getpid(), context().copy(), ++runs_));
+    const auto values = outcome_values(result, Clock::now() - group_start_, std::move(log_text),
+                                       fmt::format("{}-{}-{}", getpid(), context().copy(), ++runs_));
     BatchBuilder outcome(outcome_fields());
     for (std::size_t i = 0, column = 0; i < values.size(); ++i) {
       if (!outcome_names_[i].empty()) outcome[column++].add(values[i]);
@@ -151,7 +175,8 @@ void Executor::run_group(Hops& hops) {
   }
   if (leads_to(hops, files_target_)) {
     BatchBuilder files(Schema({Field{.name = file_name_field_, .type = Type::String}}));
-    for (const ResultFile& file : result.files) files.add_row(std::array{Value::text(file.name.starts_with('/') ? file_url(file.name) : file.name)});
+    for (const ResultFile& file : result.files)
+      files.add_row(std::array{Value::text(file.name.starts_with('/') ? file_url(file.name) : file.name)});
     hops.put(files_target_, files.finish());
   }
 }

@@ -5,7 +5,9 @@ namespace samovar {
 namespace {
 
 class Injector : public Step {
-  void declare(Declaration& o) override { o.list("fields/field", listed_, "Fields", "The fields that the rows will have"); }
+  void declare(Declaration& o) override {
+    o.list("fields/field", listed_, "Fields", "The fields that the rows will have");
+  }
 
   Schema fields(const InputFields&) override {
     const Schema given = Ports::fields(context());

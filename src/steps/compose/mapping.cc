@@ -34,7 +34,8 @@ struct Path {
 Schema renamed(const Schema& schema, const std::vector<Rename>& renames, bool required) {
   std::vector<Field> fields = schema.to_vector();
   for (const auto& [from, to] : renames) {
-    const auto field = std::ranges::find_if(fields, [&](const Field& candidate) { return same_name(candidate.name, from); });
+    const auto field =
+        std::ranges::find_if(fields, [&](const Field& candidate) { return same_name(candidate.name, from); });
     if (field != fields.end()) {
       field->name = to;
     } else if (required && !schema.empty()) {
@@ -50,8 +51,10 @@ class Mapping : public Step {
     locator_.declare(o, Locator::kTransformationStep);
     o.list("mappings/input/mapping", inputs_, "Inputs", "The streams that go in");
     o.list("mappings/output/mapping", outputs_, "Outputs", "The streams that come out");
-    o.list("mappings/parameters/variablemapping", parameters_.assignments, "Parameters", "Values for the sub-transformation");
-    o("mappings/parameters/inherit_all_vars", parameters_.inherits, "Inherit all variables", "Variables fill the parameters of the same name");
+    o.list("mappings/parameters/variablemapping", parameters_.assignments, "Parameters",
+           "Values for the sub-transformation");
+    o("mappings/parameters/inherit_all_vars", parameters_.inherits, "Inherit all variables",
+      "Variables fill the parameters of the same name");
     o.refuse("input/connector/field", "", "Mapping of Kettle 2", "Open and save the file in Spoon");
     o.ignore("allow_multiple_input", "It only shapes Spoon's dialog");
     o.ignore("allow_multiple_output", "It only shapes Spoon's dialog");
@@ -62,8 +65,11 @@ class Mapping : public Step {
 
   Schema fields(const InputFields& in) override {
     const auto child = prepare(in);
-    auto path = std::ranges::find_if(outputs_, [&](const Path& output) { return same_name(output.to_step, in.target()); });
-    if (path == outputs_.end()) path = std::ranges::find_if(outputs_, [](const Path& output) { return output.is_main || output.to_step.empty(); });
+    auto path =
+        std::ranges::find_if(outputs_, [&](const Path& output) { return same_name(output.to_step, in.target()); });
+    if (path == outputs_.end())
+      path =
+          std::ranges::find_if(outputs_, [](const Path& output) { return output.is_main || output.to_step.empty(); });
     if (path == outputs_.end()) return {};
     const auto step = child_step(*child, "MappingOutput", path->from_step);
     return step ? on_the_way_out(child->fields_of(*step), *path) : Schema();
@@ -82,7 +88,8 @@ class Mapping : public Step {
       if (!step) continue;
       const Input input = path.from_step.empty() ? hops.input() : hops.input(path.from_step);
       while (auto batch = co_await input.next()) {
-        ports_.add(*step).rows.push(Batch(renamed(batch->schema(), path.renames, true), batch->columns(), batch->rows()));
+        ports_.add(*step).rows.push(
+            Batch(renamed(batch->schema(), path.renames, true), batch->columns(), batch->rows()));
       }
     }
     for (const Path& path : outputs_) {
@@ -111,13 +118,16 @@ class Mapping : public Step {
     for (const Path& path : inputs_) {
       const auto step = child_step(*child, "MappingInput", path.to_step);
       if (!step) continue;
-      ports_.add(*step).fields = [&in, path] { return renamed(path.from_step.empty() ? in.main() : in.of(path.from_step), path.renames, true); };
+      ports_.add(*step).fields = [&in, path] {
+        return renamed(path.from_step.empty() ? in.main() : in.of(path.from_step), path.renames, true);
+      };
     }
     return child;
   }
 
   /// The child's step of that type and name, or else its only one of that type. Nothing if it has none.
-  static std::optional<std::string> child_step(const TransformationRun& child, std::string_view type, std::string_view name) {
+  static std::optional<std::string> child_step(const TransformationRun& child, std::string_view type,
+                                               std::string_view name) {
     std::vector<std::string> candidates;
     for (const StepDefinition& step : child.transformation().steps) {
       if (step.type != type) continue;
@@ -126,7 +136,8 @@ class Mapping : public Step {
     }
     if (candidates.size() == 1) return candidates.front();
     if (candidates.empty() && name.empty()) return std::nullopt;
-    throw Error("{} has {} {} steps, and none is named {}", child.transformation().title(), candidates.size(), type, shown(name));
+    throw Error("{} has {} {} steps, and none is named {}", child.transformation().title(), candidates.size(), type,
+                shown(name));
   }
 
   Schema on_the_way_out(const Schema& schema, const Path& output) const {

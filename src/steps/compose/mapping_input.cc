@@ -9,7 +9,8 @@ namespace {
 class MappingInput : public Step {
   void declare(Declaration& o) override {
     o.list("fields/field", required_, "Fields", "The fields that the parent must supply");
-    o("fields/select_unspecified", reorders_, "Include unspecified fields, ordered by name", "Put the listed fields first, and the others after them by name");
+    o("fields/select_unspecified", reorders_, "Include unspecified fields, ordered by name",
+      "Put the listed fields first, and the others after them by name");
   }
 
   Schema fields(const InputFields&) override {

@@ -41,7 +41,8 @@ class MetaInject : public Step {
         "Output fields", "The layout of those rows");
     o("target_file", target_file_, "Target file", "Where to save the filled-in transformation").names(Role::Path);
     o("no_execution", skips_run_, "Do not run", "Only save it");
-    o("stream_source_step", stream_source_, "Streaming source step", "A preceding step whose rows go into the template");
+    o("stream_source_step", stream_source_, "Streaming source step",
+      "A preceding step whose rows go into the template");
     o("stream_target_step", stream_target_, "Streaming target step", "The template's Injector step that gets them");
     o.ignore("create_parent_folder", "The target file's folder is always created");
   }
@@ -69,7 +70,8 @@ class MetaInject : public Step {
     ChildParameters{.inherits = true}.pass({}, context().variables(), child.scope, child.parameters);
     if (streams) {
       if (step_of(*filled, stream_target_).type != "Injector") {
-        throw Error("streaming into {} is not supported, because it is no Injector step; put one before it", shown(stream_target_));
+        throw Error("streaming into {} is not supported, because it is no Injector step; put one before it",
+                    shown(stream_target_));
       }
       ports.add(stream_target_).fields = [&] { return hops.input(stream_source_).schema(); };
     }
@@ -104,7 +106,8 @@ class MetaInject : public Step {
         step->declare(options);
         const bool known = constants ? inject_constant(options, target.element, injection.key, injection.source_field)
                                      : inject_values(options, target.element, injection.key, values_of(injection));
-        if (!known) throw Error("injecting {} into the step {} is not supported", shown(injection.key), shown(target.name));
+        if (!known)
+          throw Error("injecting {} into the step {} is not supported", shown(injection.key), shown(target.name));
       }
     }
     return Transformation::read(document, root, template_->file);
@@ -118,7 +121,8 @@ class MetaInject : public Step {
         const std::size_t index = batch.schema().index_of(injection.source_field);
         const Type type = batch.schema()[index].type;
         const Printer printer(is_numeric(type) ? Field{.type = type, .mask = "0.##########"} : batch.schema()[index]);
-        for (std::size_t row = 0; row < batch.rows(); ++row) values.push_back(printer.print(batch.column(index).at(row)));
+        for (std::size_t row = 0; row < batch.rows(); ++row)
+          values.push_back(printer.print(batch.column(index).at(row)));
       }
     }
     return values;

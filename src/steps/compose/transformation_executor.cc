@@ -7,7 +7,8 @@ namespace {
 class TransformationExecutor : public Executor {
   void declare(Declaration& o) override {
     declare_common(o, Locator::kTransformationStep);
-    o("executors_output_step", pass_through_target_, "Target for input rows", "Gets the rows that came in").names(Role::TargetStep);
+    o("executors_output_step", pass_through_target_, "Target for input rows", "Gets the rows that came in")
+        .names(Role::TargetStep);
   }
 
   void start() override {
