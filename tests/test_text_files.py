@@ -76,8 +76,9 @@ def test_reading(project, content, reader, expected):
     [
         ("a;b\n1;2\n", csv(), "Set the separator to ';'"),
         ("a\tb\n1\t2\n", text_input("a", "b"), "Set the separator to '\\t'"),
-        ("Report\na,b\n1,2\n", csv(), "line 2: the first row holds the names"),
-        ("Report,\na,b\n1,2\n", text_input("a", "b"), "line 2: the first row holds the names"),
+        ("Report\na,b\n1,2\n", csv(), "line 2: this row holds the names"),
+        ("Report,\na,b\n1,2\n", text_input("a", "b"), "line 2: this row holds the names"),
+        ("Report\nMay 2024\n\na,b\n1,2\n", csv(), "line 4: this row holds the names"),
         ("a,b\n1,2\n3,4,5\n", text_input("a", "b"), "line 3: cell 3 holds '5'"),
         ('a,b\n1,"2\n3,"4"\n', text_input("a", "b"), "line 2: the enclosure"),
         (b"a,b\n1,\xe9\n", text_input("a", "b"), "Set the step's encoding"),
@@ -90,6 +91,29 @@ def test_reading(project, content, reader, expected):
 def test_a_doubtful_file_stops_the_run_with_advice(project, content, reader, advice):
     assert advice in run(project, content, reader, output(), exit_code=1)
     assert not (project.folder / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "reader", "warning", "expected"),
+    [
+        ("b,a\n1,2\n", text_input("a", "b"), "the field 'a' reads the column 'b'", "a,b\n1,2\n"),
+        ("b\n1\n", csv(), "no column for the field 'a'", "a,b\n,1\n"),
+    ],
+)
+def test_odd_columns_are_read_as_kettle_does_and_logged(project, content, reader, warning, expected):
+    assert warning in run(project, content, reader, output())
+    assert project.read("out.csv") == expected
+
+
+def test_rows_of_separators_are_kept_and_counted(project):
+    run(project, "a,b\n1,2\n,\n", csv(), output())
+    assert project.read("out.csv") == "a,b\n1,2\n,\n"
+    assert "1 rows with no value" in project.run("samovar", "run", "main.ktr")
+
+
+def test_a_missing_output_folder_fails_the_run(project):
+    writer = output({"name": "${DIR}/absent/out"}, create_parent_folder=False)
+    assert "there is no folder" in run(project, "a,b\n", csv(), writer, exit_code=1)
 
 
 def test_other_schemes_are_refused_by_name(project):

@@ -37,17 +37,35 @@ std::vector<std::string> checked_header(DataLines& lines, const TextFormat& form
   for (const TextRecord& line : lines.header()) {
     if (auto these = cells(line); these.size() >= header.size()) header = std::move(these);
   }
-  const TextRecord* first = lines.peek();
-  if (header.empty() || first == nullptr) return header;
-  const auto row = cells(*first);
-  if (names_fields(row, format.fields) && !names_fields(header, format.fields)) {
+  const auto rows = header.empty() || names_fields(header, format.fields) ? std::vector<TextRecord>() : lines.peek();
+  // An open enclosure is for the parser to report, if the step reads that far.
+  Dialect lenient = format.dialect;
+  lenient.encloses_breaks = false;
+  for (const TextRecord& row : rows) {
+    if (!names_fields(cells_of(row.text, lenient, format.file, row.line), format.fields)) continue;
     throw Error(
-        "{}, line {}: the first row holds the names of the fields, so a title comes before the header. Kettle "
-        "would have read the names as data. Remove the title, or count it in Text file input's header lines",
-        format.file, first->line);
+        "{}, line {}: this row holds the names of the fields, so a title comes before the header. Kettle "
+        "would have read both as data. Remove the title, or count it in Text file input's header lines",
+        format.file, row.line);
   }
-  if (header.size() == 1 && row.size() < format.fields.size()) check_separator(header[0], format);
+  if (header.size() == 1 && !rows.empty() && cells(rows[0]).size() < format.fields.size())
+    check_separator(header[0], format);
   return header;
+}
+
+void warn_of_odd_columns(const std::vector<std::string>& header, const TextFormat& format, const Log& log) {
+  for (std::size_t i = 0; i < format.fields.size(); ++i) {
+    const std::string& name = format.fields[i].field.name;
+    const auto is_its_name = [&](const std::string& cell) { return same_name(name, ascii::trimmed(cell)); };
+    const auto column = format.columns[i];
+    if (!column) {
+      log(LogLevel::Minimal, "{} has no column for the field '{}', which will be NULL", format.file, name);
+    } else if (*column < header.size() && !is_its_name(header[*column]) && std::ranges::any_of(header, is_its_name)) {
+      log(LogLevel::Minimal,
+          "{}: the field '{}' reads the column {}, though another has its name; check the order of the fields",
+          format.file, name, shown(header[*column]));
+    }
+  }
 }
 
 }  // namespace samovar

@@ -82,13 +82,14 @@ bool DataLines::is_plain() const {
   return layout_.footer_lines == 0 && layout_.wraps == 0 && !layout_.rows_per_page && layout_.filters.empty();
 }
 
-const TextRecord* DataLines::peek() {
-  if (!peeked_) peeked_ = is_plain() ? reader_.peek_record(dialect_) : next_row();
-  return peeked_ ? &*peeked_ : nullptr;
+std::vector<TextRecord> DataLines::peek() {
+  constexpr std::size_t kLongestTitle = 10;
+  if (is_plain()) return reader_.peek_records(dialect_, kLongestTitle);
+  if (!peeked_) peeked_ = next_row();
+  return peeked_ ? std::vector{*peeked_} : std::vector<TextRecord>();
 }
 
 std::optional<TextChunk> DataLines::next(std::optional<std::uint64_t> limit) {
-  if (is_plain()) peeked_.reset();  // The reader still has it.
   if (is_plain() && !limit) return reader_.next_chunk(dialect_);
   TextChunk chunk;
   while (!limited_ && chunk.text.size() < TextReader::chunk_bytes()) {

@@ -36,8 +36,8 @@ class DataLines {
   const std::vector<TextRecord>& header() const { return header_; }
   /// Data lines, header lines and page footers, as Kettle counts them towards a limit.
   std::uint64_t lines_counted() const { return counted_; }
-  /// The first row, without consuming it.
-  const TextRecord* peek();
+  /// One or more of the first rows, without consuming them.
+  std::vector<TextRecord> peek();
   /// With a `limit`, the file ends at the row with which lines_counted() reaches it.
   std::optional<TextChunk> next(std::optional<std::uint64_t> limit);
 

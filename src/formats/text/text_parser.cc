@@ -10,7 +10,9 @@
 namespace samovar {
 namespace {
 
-bool is_blank(std::string_view text) { return text.find_first_not_of(" \t\r\n") == std::string_view::npos; }
+bool is_blank(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+}
 
 /// Kettle ignores case, and spaces after the word.
 bool spells(std::string_view text, std::string_view word) {
@@ -146,7 +148,8 @@ class TextParser::ColumnReader {
   std::optional<ColumnBuilder> notes_;
 };
 
-TextParser::TextParser(TextFormat format) : format_(std::move(format)) {
+TextParser::TextParser(TextFormat format)
+    : format_(std::move(format)), width_(std::min(format_.fields.size(), format_.allowed_width)) {
   for (const TextField& spec : format_.fields) parsers_.emplace_back(spec.field);
   for (const auto& column : format_.columns) width_ = std::max(width_, column ? *column + 1 : 0);
 }
@@ -175,6 +178,11 @@ ParsedText TextParser::parse(TextChunk chunk) const {
                   format_.file);
   if (format_.fixed_width) cut_fixed_width(table);
   ParsedText parsed{.lines = table.lines()};
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    std::size_t column = 0;
+    while (column < table.width() && is_blank(table.text(row, column))) ++column;
+    if (column == table.width()) ++parsed.blank_rows;
+  }
   for (const auto& [row, column, text] : table.surplus()) {
     parsed.faults.push_back(
         {static_cast<Row>(row),

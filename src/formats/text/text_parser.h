@@ -48,6 +48,7 @@ struct ParsedText {
   std::vector<Column> columns;
   std::vector<std::uint64_t> lines;  ///< One for each row.
   std::vector<Fault> faults;         ///< By row, then by field. Their cells are NULL.
+  std::size_t blank_rows = 0;
 };
 
 /// Turns chunks into columns. Several threads may use it at once.

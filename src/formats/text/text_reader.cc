@@ -75,29 +75,38 @@ void TextReader::read_more() {
   consumed_ = 0;
 }
 
-std::optional<TextRecord> TextReader::next_record(const Dialect& dialect) {
+std::optional<TextRecord> TextReader::record_at(std::size_t& offset, std::uint64_t& line, const Dialect& dialect) {
   while (true) {
-    const auto end = first_record(pending(), dialect, ended_);
+    const std::string_view text = pending().substr(offset);
+    const auto end = first_record(text, dialect, ended_);
     if (!end) {
       if (ended_) return std::nullopt;
       read_more();
       continue;
     }
-    TextRecord record{std::string(pending().substr(0, end->content)), line_, end->next == end->content + 1};
-    last_record_ = consumed_;
-    consumed_ += end->next;
-    line_ += end->lines;
+    TextRecord record{std::string(text.substr(0, end->content)), line, end->next == end->content + 1};
+    offset += end->next;
+    line += end->lines;
     if (dialect.keeps_blank_lines || !record.text.empty()) return record;
   }
 }
 
-std::optional<TextRecord> TextReader::peek_record(const Dialect& dialect) {
-  auto record = next_record(dialect);
-  if (record) {
-    consumed_ = last_record_;
-    line_ = record->line;
-  }
+std::optional<TextRecord> TextReader::next_record(const Dialect& dialect) {
+  std::size_t offset = 0;
+  auto record = record_at(offset, line_, dialect);
+  consumed_ += offset;
   return record;
+}
+
+std::vector<TextRecord> TextReader::peek_records(const Dialect& dialect, std::size_t count) {
+  std::vector<TextRecord> records;
+  std::size_t offset = 0;
+  for (std::uint64_t line = line_; records.size() < count;) {
+    auto record = record_at(offset, line, dialect);
+    if (!record) break;
+    records.push_back(std::move(*record));
+  }
+  return records;
 }
 
 std::optional<TextChunk> TextReader::next_chunk(const Dialect& dialect) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/compression.h"
 #include "formats/encoding.h"
@@ -33,11 +34,14 @@ class TextReader {
 
   /// All pass over blank lines unless the dialect keeps them.
   std::optional<TextRecord> next_record(const Dialect& dialect);
-  std::optional<TextRecord> peek_record(const Dialect& dialect);
+  /// Up to `count` records, without consuming them.
+  std::vector<TextRecord> peek_records(const Dialect& dialect, std::size_t count);
   std::optional<TextChunk> next_chunk(const Dialect& dialect);
 
  private:
   std::string_view pending() const { return text_.view().substr(consumed_); }
+  /// The record that starts `offset` bytes into the pending text, at `line`. Both move past it.
+  std::optional<TextRecord> record_at(std::size_t& offset, std::uint64_t& line, const Dialect& dialect);
   /// Reads at least as much again as is pending, so that a long record is not scanned many times.
   void read_more();
 
@@ -45,7 +49,7 @@ class TextReader {
   std::string name_;
   Encoding encoding_{"UTF-8"};
   Buffer text_;
-  std::size_t consumed_ = 0, last_record_ = 0;  ///< Places in the text.
+  std::size_t consumed_ = 0;
   std::uint64_t line_ = 1;
   bool ended_ = false;
 };

@@ -151,6 +151,7 @@ class CsvInput : public Step {
     std::size_t width = fields_.size();
     if (const auto header = checked_header(lines, format); !header.empty()) {
       format.columns = columns_by_name(format.fields, header);
+      warn_of_odd_columns(header, format, context().log());
       format.allowed_width = width = header.size();
       ++context().counters().input;
     } else {
@@ -172,7 +173,7 @@ class CsvInput : public Step {
     }
     Batch batch(out_, std::move(parsed.columns), rows);
     batch.set_rows_before(std::exchange(rows_, rows_ + rows));
-    context().counters().input += rows;
+    count_rows(parsed, context());
     if (!parsed.faults.empty()) {
       Rejects rejects;
       std::vector<std::int64_t> counts;

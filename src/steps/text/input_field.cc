@@ -20,6 +20,11 @@ void skip_unused(TextFormat& format, const Schema& out, std::size_t first, const
   }
 }
 
+void count_rows(const ParsedText& parsed, StepContext& context) {
+  context.counters().input += parsed.lines.size();
+  if (parsed.blank_rows > 0) context.tally("rows with no value", parsed.blank_rows);
+}
+
 void put_in_batches(const Batch& rows, Hops& hops) {
   const std::size_t most = batch_rows();
   for (std::size_t row = 0; row < rows.rows(); row += most)

@@ -94,17 +94,18 @@ class TextFileInput : public Step {
                       .fields = options_.text_fields(),
                       .blanks_are_empty = true};
     for (std::size_t i = 0; i < format.fields.size(); ++i) format.columns.emplace_back(i);
-    skip_unused(format, out_, options_.passes_fields() ? files_[0].row.schema().size() : 0, context());
-    const TextRecord* first_row = lines.peek();
-    const TextRecord* first = lines.header().empty() ? first_row : lines.header().data();
+    const auto rows = lines.peek();
+    const TextRecord* first = !lines.header().empty() ? lines.header().data() : rows.empty() ? nullptr : rows.data();
     if (first != nullptr && first->ends_with_single_byte && ascii::equal_ignoring_case(options_.line_ends, "DOS")) {
       throw Error("{}, line {}: the line does not end in CR LF, as the format DOS demands; set the format to mixed",
                   format.file, first->line);
     }
-    if (format.fixed_width || lines.header().empty() || first_row == nullptr || layout_.wraps > 0) return format;
-
-    const auto header = checked_header(lines, format);
-    if (!options_.ignores_errors) format.allowed_width = std::max(header.size(), format.fields.size());
+    if (!format.fixed_width && !lines.header().empty() && layout_.wraps == 0) {
+      const auto header = checked_header(lines, format);
+      warn_of_odd_columns(header, format, context().log());
+      if (!options_.ignores_errors) format.allowed_width = std::max(header.size(), format.fields.size());
+    }
+    skip_unused(format, out_, options_.passes_fields() ? files_[0].row.schema().size() : 0, context());
     return format;
   }
 
@@ -128,7 +129,7 @@ class TextFileInput : public Step {
 
   void put(ParsedText parsed, Source& source, Hops& hops) {
     const std::size_t rows = parsed.lines.size();
-    context().counters().input += rows;
+    count_rows(parsed, context());
     if (!options_.ignores_errors && !parsed.faults.empty()) throw parsed.faults[0].error;
     Rejects bad;
     for (const auto& [row, error] : parsed.faults) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <exception>
 #include <map>
 #include <memory>
 #include <optional>
@@ -46,6 +47,7 @@ class TextFileOutput : public Step {
     o("file/zipped", zipped_, "Zipped", "Kettle 2's way to ask for Zip.");
     o("encoding", encoding_, "Encoding", "Empty for UTF-8 or -Dfile.encoding.").variables().injected_as("ENCODING");
     options_.declare(o);
+    o.ignore("file/create_parent_folder", "Kettle 4 saved it here, where no version reads it.");
     o.refuse("file/is_command", "N", "Run this as a command",
              "Write to a file, and run the command in a Shell job entry.");
     o.refuse("file/servlet_output", "N", "Pass output to servlet", "Write to a file or to /dev/stdout.");
@@ -64,10 +66,15 @@ class TextFileOutput : public Step {
     }
     if (adds_copy_) suffix_ += fmt::format("_{}", context().copy());
     if (adds_partition_) suffix_ += "_null";
-    if (!opens_late_ && !names_from_field_) open(name_);
+    try {
+      if (!opens_late_ && !names_from_field_) open(name_);
+    } catch (const Error&) {
+      failure_ = std::current_exception();  // In Kettle this fails the run, with exit code 1, and not its start.
+    }
   }
 
   Task<> run(Hops& hops) override {
+    if (failure_) std::rethrow_exception(failure_);
     while (auto batch = co_await hops.input().next()) {
       if (!format_) bind(batch->schema());
       hops.parallel([this, batch = *batch] { return format_->lines(batch); },
@@ -176,6 +183,7 @@ class TextFileOutput : public Step {
   bool adds_to_result_ = true;
 
   std::optional<RowFormat> format_;
+  std::exception_ptr failure_;
   std::string suffix_;
   std::size_t name_index_ = 0;
   std::map<std::filesystem::path, TextWriter> files_;
