@@ -6,7 +6,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ftree-vectorize)
+# GCC raises these falsely: the first in unity builds, the others in optimised library code.
+add_compile_options(-Wno-subobject-linkage -Wno-array-bounds -Wno-maybe-uninitialized -Wno-stringop-overflow)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/libraries.cmake)

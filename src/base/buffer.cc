@@ -15,7 +15,7 @@ void Buffer::shrink() {
 }
 
 void Buffer::reallocate(std::size_t capacity) {
-  void* moved = std::realloc(data_, capacity);
+  void* moved = std::realloc(data_, capacity + kSlack);
   if (moved == nullptr) throw std::bad_alloc();
   data_ = static_cast<char*>(moved);
   capacity_ = capacity;

@@ -10,6 +10,9 @@ namespace samovar {
 /// Growable bytes that, unlike a vector's, are not zeroed first. Kernels write straight into room().
 class Buffer {
  public:
+  /// This many bytes past the room may be read and overwritten, so that short texts can be copied in whole blocks.
+  static constexpr std::size_t kSlack = 32;
+
   Buffer() = default;
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {

@@ -101,6 +101,7 @@ void EntryRun::run_and_commit(Result& result) {
   EntryContext context(*this);
   entry->context_ = &context;
   entry->run(result);
+  result.drop_repeated_files();
   turns_after_this_ = kAllTurns;
   if (work_) commit_turn(*work_, result);
   if (effect == Effect::Undoable && result.errors > 0) walk_.spoil();

@@ -1,12 +1,16 @@
 #include "engine/result.h"
 
-#include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 namespace samovar {
 
-void Result::add_file(ResultFile file) {
-  const auto same = std::ranges::find(files, file.name, &ResultFile::name);
-  (same == files.end() ? files.emplace_back() : *same) = std::move(file);
+void Result::drop_repeated_files() {
+  std::unordered_map<std::string, std::size_t> places;
+  for (ResultFile& file : std::exchange(files, {})) {
+    const auto [place, is_new] = places.try_emplace(file.name, files.size());
+    (is_new ? files.emplace_back() : files[place->second]) = std::move(file);
+  }
 }
 
 }  // namespace samovar

@@ -30,11 +30,12 @@ struct Result {
   int exit_status = 0;
   Lines lines;
   std::vector<Batch> rows;
-  std::vector<ResultFile> files;  ///< Each name once.
+  std::vector<ResultFile> files;
   std::string log_text;
 
-  /// Replaces any file of the same name.
-  void add_file(ResultFile file);
+  void add_file(ResultFile file) { files.push_back(std::move(file)); }
+  /// Of files with one name, keeps the last in the place of the first. Runs and entries end with it.
+  void drop_repeated_files();
 };
 
 }  // namespace samovar

@@ -7,6 +7,10 @@
 namespace samovar {
 namespace {
 
+/// Columns of NULLs stand in for every field that nothing uses, so they all lie on one block of zeros.
+constexpr std::size_t kSharedRows = 1 << 20;
+alignas(16) char zeros[kSharedRows * sizeof(Timestamp)];
+
 bool has_notes(const Column& column) { return column.notes() != nullptr; }
 
 std::vector<Column> notes_of(std::span<const Column> parts) {
@@ -34,14 +38,12 @@ struct EncodedHeader {
 Column::Column(Type type, std::size_t size, Storage storage)
     : size_(size), type_(type), storage_(std::make_shared<const Storage>(std::move(storage))) {
   data_ = storage_->data.data();
+  if (data_ == nullptr) data_ = zeros;
   if (width_of(type) == 0) offsets_ = reinterpret_cast<const std::uint32_t*>(storage_->offsets.data());
   if (!storage_->validity.empty()) validity_ = reinterpret_cast<const std::uint8_t*>(storage_->validity.data());
 }
 
 Column Column::nulls(Type type, std::size_t size) {
-  // Such columns stand in for every field that nothing uses, so they all lie on one block of zeros.
-  constexpr std::size_t kSharedRows = 1 << 20;
-  alignas(16) static char zeros[kSharedRows * sizeof(Timestamp)];
   if (size < kSharedRows) {
     Column column;
     column.type_ = type;
@@ -64,14 +66,13 @@ Column Column::repeat(Type type, const Value& value, std::size_t size) {
   ColumnBuilder builder(type);
   builder.add(value);
   const Column one = builder.finish();
-  return collect(type, size, false, size * one.all_bytes().size(),
-                 [&](std::size_t) { return std::pair(&one, Row{0}); });
+  return collect(type, size, false, [&](std::size_t) { return std::pair(&one, Row{0}); });
 }
 
 /// The one copying loop behind take, gather and repeat. `locate(i)` gives the column and row of the i-th result.
 template <class Locate>
-Column Column::collect(Type type, std::size_t size, bool nulls, std::size_t expected_bytes, const Locate& locate) {
-  ColumnBuilder builder(type, size, expected_bytes);
+Column Column::collect(Type type, std::size_t size, bool nulls, const Locate& locate) {
+  ColumnBuilder builder(type, size);
   const auto copy_fixed = [&]<class T>(T zero) {
     auto* out = reinterpret_cast<T*>(builder.storage_.data.extend(size * sizeof(T)));
     for (std::size_t i = 0; i < size; ++i) {
@@ -84,11 +85,28 @@ Column Column::collect(Type type, std::size_t size, bool nulls, std::size_t expe
     case 1: copy_fixed(false); break;
     case 8: copy_fixed(std::int64_t{0}); break;
     case sizeof(Timestamp): copy_fixed(Timestamp{}); break;
-    default:
+    default: {
+      // Lengths first and bytes second: both loops are simple enough for the processor to overlap their cache misses.
+      auto* ends = reinterpret_cast<std::uint32_t*>(builder.storage_.offsets.extend(size * sizeof(std::uint32_t)));
+      const auto starts = std::make_unique_for_overwrite<const char*[]>(size);
+      std::size_t bytes = 0;
       for (std::size_t i = 0; i < size; ++i) {
         const auto [column, row] = locate(i);
-        builder.add_text(row == kNoRow ? std::string_view() : column->text(row));
+        const std::string_view text = row == kNoRow ? std::string_view(zeros, 0) : column->text(row);
+        starts[i] = text.begin();
+        ends[i] = static_cast<std::uint32_t>(bytes += text.size());
       }
+      refuse_if_too_long(bytes);
+      char* out = builder.storage_.data.extend(bytes);
+      for (std::size_t i = 0, start = 0; i < size; start = ends[i++]) {
+        if (ends[i] - start <= Buffer::kSlack) {
+          std::memcpy(out + start, starts[i], Buffer::kSlack);
+        } else {
+          std::memcpy(out + start, starts[i], ends[i] - start);
+        }
+      }
+      builder.size_ = size;
+    }
   }
   for (std::size_t i = 0; nulls && i < size; ++i) {
     const auto [column, row] = locate(i);
@@ -100,9 +118,7 @@ Column Column::collect(Type type, std::size_t size, bool nulls, std::size_t expe
 Column Column::take(std::span<const Row> rows) const {
   if (is_blank()) return Column::nulls(type_, rows.size());
   const bool nulls = may_have_nulls() || std::ranges::contains(rows, kNoRow);
-  const std::size_t expected_bytes = size_ == 0 ? 0 : all_bytes().size() * rows.size() / size_;
-  Column result = collect(type_, rows.size(), nulls, expected_bytes + expected_bytes / 16,
-                          [&](std::size_t i) { return std::pair(this, rows[i]); });
+  Column result = collect(type_, rows.size(), nulls, [&](std::size_t i) { return std::pair(this, rows[i]); });
   return notes_ ? result.with_notes(notes_->take(rows)) : result;
 }
 
@@ -111,9 +127,7 @@ Column Column::gather(std::span<const Column> parts, std::span<const Pick> picks
   if (std::ranges::all_of(parts, &Column::is_blank)) return Column::nulls(first.type_, picks.size());
   const bool nulls =
       std::ranges::any_of(parts, &Column::may_have_nulls) || std::ranges::contains(picks, kNoRow, &Pick::row);
-  const std::size_t expected_bytes =
-      first.size_ == 0 ? 0 : std::min<std::size_t>(first.all_bytes().size() / first.size_ + 1, 64) * picks.size();
-  Column result = collect(first.type_, picks.size(), nulls, expected_bytes,
+  Column result = collect(first.type_, picks.size(), nulls,
                           [&](std::size_t i) { return std::pair(parts.data() + picks[i].part, picks[i].row); });
   return std::ranges::any_of(parts, has_notes) ? result.with_notes(gather(notes_of(parts), picks)) : result;
 }

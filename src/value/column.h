@@ -100,7 +100,8 @@ class Column {
   };
   Column(Type type, std::size_t size, Storage storage);
   template <class Locate>
-  static Column collect(Type type, std::size_t size, bool nulls, std::size_t expected_bytes, const Locate& locate);
+  static Column collect(Type type, std::size_t size, bool nulls, const Locate& locate);
+  static void refuse_if_too_long(std::size_t bytes);
 
   const char* data_ = nullptr;
   const std::uint32_t* offsets_ = nullptr;

@@ -63,10 +63,14 @@ void ColumnBuilder::add_from(const Column& column, std::size_t row) {
   ++size_;
 }
 
-Column ColumnBuilder::finish() {
-  if (width_of(type_) == 0 && storage_.data.size() > std::numeric_limits<std::int32_t>::max()) {
+void Column::refuse_if_too_long(std::size_t bytes) {
+  if (bytes > std::numeric_limits<std::int32_t>::max()) {
     throw Error("one batch holds more than 2 GiB of a field's values; lower SAMOVAR_BATCH_ROWS");
   }
+}
+
+Column ColumnBuilder::finish() {
+  if (width_of(type_) == 0) Column::refuse_if_too_long(storage_.data.size());
   if (!storage_.validity.empty()) extend_validity(size_);
   storage_.data.shrink();
   storage_.offsets.shrink();
