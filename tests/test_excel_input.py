@@ -1,7 +1,9 @@
 """Excel input reads what other programs write, and names what it cannot read."""
 
+import shutil
 import zipfile
 from datetime import datetime, time
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -123,6 +125,22 @@ def test_a_header_below_a_title_is_pointed_out(project, path):
     log = read(project, file, {"name": "String", "qty": "Integer"}, header=True, exit_code=1)
     assert "set the sheet's start row to 2" in log
     assert "cell B3: 'qty' is not an Integer" in log
+
+
+def test_columns_in_another_order_are_pointed_out(project, path):
+    file = save(path, [["qty", "name"], [1, "a"]])
+    log = read(project, file, {"name": "String", "qty": "Integer"}, header=True, exit_code=1)
+    assert "the header has 'name' in column B, but that field reads column A" in log
+
+
+@pytest.mark.parametrize("file", ["rc4.xls", "standard.xlsx"])
+def test_encrypted_workbooks(project, file):
+    shutil.copy(Path(__file__).parent / "workbooks" / file, project.folder)
+    fields = {"id": ("Integer", "#"), "name": "String"}
+    assert read(project, file, fields, header=True, password="sésame") == [f"{n},Zoë {n}" for n in range(1, 7)]
+    log = read(project, file, fields, exit_code=1, password="sesame")
+    assert "password does not open it" in log
+    assert "sesame" not in log
 
 
 def test_a_formula_that_was_never_calculated_is_an_error(project):

@@ -1,7 +1,9 @@
 """Other programs read what the Excel writers write, and find all that the workbook held before."""
 
+import shutil
 import zipfile
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -187,6 +189,13 @@ def test_overwriting_the_first_cell_of_a_shared_formula_keeps_the_others(project
             book.writestr(name, content)
     run(project, grid([7], n="Integer"), writer("xlsx", REUSE))
     assert values(project, "xlsx") == [[7], ["=B2*$C$1"]]
+
+
+def test_shared_formulas_in_xls_move_with_their_rows(project):
+    """Column F of the workbook, which LibreOffice saved, is one shared formula."""
+    shutil.copy(Path(__file__).parent / "workbooks" / "shared-formulas.xls", project.folder / "book.xls")
+    run(project, grid([7], n="Integer"), writer("xls", REUSE, rowWritingMethod="push", startingCell="A4"))
+    assert [text for text in xls_formulas(project) if "*" in text] == [f"A{row}*2.0+$A$2" for row in (2, 3, 5, 6, 7, 8)]
 
 
 def test_a_copied_sheet_has_its_own_chart_and_a_replaced_one_loses_it(project):

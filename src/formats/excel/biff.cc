@@ -9,10 +9,6 @@ namespace {
 
 constexpr U8 kWide = 0x01, kHasPhonetics = 0x04, kHasRuns = 0x08;
 
-Error encrypted() {
-  return Error("the workbook is encrypted, which Samovar cannot read. Save it without a password to open");
-}
-
 std::u16string utf16_of(std::string_view utf8) {
   std::u16string units(utf8.size(), u'\0');
   units.resize(simdutf::convert_utf8_to_utf16le(utf8.data(), utf8.size(), units.data()));
@@ -29,16 +25,12 @@ std::string bytes_of(const std::u16string& units) {
 Error damaged() { return Error("the workbook is damaged or was not copied whole: an .xls record is cut short"); }
 
 std::string& workbook_stream(CompoundEntry& container) {
-  if (container.find("EncryptedPackage") != nullptr) throw encrypted();
   CompoundEntry* stream = container.find("Workbook");
   if (stream == nullptr) stream = container.find("Book");
   if (stream == nullptr) throw Error("the file is an Office document, but not a workbook");
   Cursor records(stream->bytes);
   if (records.next() != Id::Bof || records.read<U16>() != kVersion) {
     throw Error("the workbook is in the format of Excel 95 or earlier. Save it as .xlsx, or as .xls for Excel 97");
-  }
-  for (Id id = records.next(); id != Id::Eof && id != Id::Font; id = records.next()) {
-    if (id == Id::FilePass) throw encrypted();
   }
   return stream->bytes;
 }

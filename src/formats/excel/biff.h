@@ -85,7 +85,7 @@ constexpr std::uint32_t kNotCalculated = 0x52564D53;
 
 Error damaged();
 
-/// The workbook's records. An encrypted workbook, or one from before Excel 97, is an Error.
+/// The workbook's records. A workbook from before Excel 97 is an Error.
 std::string& workbook_stream(CompoundEntry& container);
 
 template <class T>

@@ -66,19 +66,19 @@ const Gsf& gsf() {
 using Handle = std::unique_ptr<void, void (*)(void*)>;
 Handle own(void* object) { return {object, gsf().g_object_unref}; }
 
-Error damaged() { return Error("the workbook is damaged or was not copied whole: its .xls container is invalid"); }
+Error bad_container() { return Error("the workbook is damaged or was not copied whole: its .xls container is invalid"); }
 
 /// `budget` is what is left of the file's size, which the streams of a sound file cannot exceed.
 void load(const Handle& input, CompoundEntry& entry, int depth, std::uint64_t& budget) {
-  if (!input || depth > kMaxStorageDepth) throw damaged();
+  if (!input || depth > kMaxStorageDepth) throw bad_container();
   const int children = gsf().gsf_infile_num_children(input.get());
   entry.is_storage = children >= 0;
   if (!entry.is_storage) {
     const std::uint64_t size = gsf().gsf_input_size(input.get());
-    if (size > budget) throw damaged();
+    if (size > budget) throw bad_container();
     budget -= size;
     entry.bytes.resize(size);
-    if (size > 0 && gsf().gsf_input_read(input.get(), size, entry.bytes.data()) == nullptr) throw damaged();
+    if (size > 0 && gsf().gsf_input_read(input.get(), size, entry.bytes.data()) == nullptr) throw bad_container();
     return;
   }
   gsf().gsf_infile_msole_get_class_id(input.get(), entry.class_id.data());

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "base/error.h"
+#include "formats/excel/biff.h"
+#include "formats/excel/encryption.h"
 #include "formats/excel/zip_archive.h"
 
 namespace samovar::excel {
@@ -19,10 +21,14 @@ Format format_of(const File& file) {
   throw Error("the file is not an .xls, .xlsx or .ods workbook. It looks like {}. Or save it as .xlsx", looks);
 }
 
-std::unique_ptr<WorkbookReader> WorkbookReader::open(const File& file) {
+std::unique_ptr<WorkbookReader> WorkbookReader::open(const File& file, std::string_view password) {
   const Format format = format_of(file);
-  if (format == Format::Xls) return read_xls(file);
-  return format == Format::Xlsx ? read_xlsx(file) : read_ods(file);
+  if (format != Format::Xls) return format == Format::Xlsx ? read_xlsx(file) : read_ods(file);
+  CompoundEntry container = read_compound_file(file);
+  if (holds_encrypted_package(container)) return read_xlsx(decrypt_package(container, password));
+  std::string& records = biff::workbook_stream(container);
+  if (are_encrypted(records)) decrypt_records(records, password);
+  return read_xls(std::move(records));
 }
 
 }  // namespace samovar::excel

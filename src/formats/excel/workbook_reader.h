@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/file.h"
@@ -14,7 +15,8 @@ namespace samovar::excel {
 
 enum class Format : std::uint8_t { Xls, Xlsx, Ods };
 
-/// Told by content, whatever the file's name. Anything else is an Error that says what the file looks like.
+/// Told by content, whatever the file's name. An encrypted .xlsx file has the container of .xls.
+/// Anything else is an Error that says what the file looks like.
 Format format_of(const File& file);
 
 struct SheetRow {
@@ -38,7 +40,7 @@ class SheetReader {
 /// The values in a workbook's worksheets.
 class WorkbookReader {
  public:
-  static std::unique_ptr<WorkbookReader> open(const File& file);
+  static std::unique_ptr<WorkbookReader> open(const File& file, std::string_view password = {});
   virtual ~WorkbookReader() = default;
 
   const std::vector<std::string>& sheet_names() const { return sheet_names_; }
@@ -51,7 +53,7 @@ class WorkbookReader {
   DateStyles dates_;
 };
 
-std::unique_ptr<WorkbookReader> read_xls(const File& file);
+std::unique_ptr<WorkbookReader> read_xls(std::string records);
 std::unique_ptr<WorkbookReader> read_xlsx(const File& file);
 std::unique_ptr<WorkbookReader> read_ods(const File& file);
 

@@ -105,7 +105,7 @@ class XlsSheetReader : public SheetReader {
 
 class XlsReader : public WorkbookReader {
  public:
-  explicit XlsReader(CompoundEntry container) : stream_(std::move(workbook_stream(container))) {
+  explicit XlsReader(std::string stream) : stream_(std::move(stream)) {
     std::vector<U16> style_formats;
     Cursor records(stream_);
     for (Id id = records.next(); id != Id::Eof; id = records.next()) {
@@ -144,8 +144,8 @@ class XlsReader : public WorkbookReader {
 
 }  // namespace
 
-std::unique_ptr<WorkbookReader> read_xls(const File& file) {
-  return std::make_unique<XlsReader>(read_compound_file(file));
+std::unique_ptr<WorkbookReader> read_xls(std::string records) {
+  return std::make_unique<XlsReader>(std::move(records));
 }
 
 }  // namespace samovar::excel

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "formats/excel/encryption.h"
 #include "formats/excel/workbook.h"
 #include "formats/excel/xls_formula.h"
 #include "formats/excel/xls_globals.h"
@@ -19,6 +20,9 @@ class XlsWorkbook : public Workbook {
   XlsWorkbook() : Workbook(Format::Xls), container_{.is_storage = true} {}
 
   explicit XlsWorkbook(const File& file) : Workbook(Format::Xls), container_(read_compound_file(file)) {
+    if (holds_encrypted_package(container_) || are_encrypted(workbook_stream(container_))) {
+      throw Error("an encrypted workbook can be read but not changed. Save it without a password");
+    }
     const std::string stream = std::move(workbook_stream(container_));
     // A workbook saved for both Excel 95 and 97 would keep its old values in the second stream.
     const auto is_workbook = [&](const CompoundEntry& entry) {

@@ -11,7 +11,7 @@
 namespace samovar::excel {
 namespace {
 
-constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
+constexpr std::size_t kPendingBytes = std::size_t{1} << 20;
 
 Address address_of(pugi::xml_node cell) { return Address::parse(cell.attribute("r").value()).value_or(Address()); }
 
@@ -185,7 +185,7 @@ void XlsxRows::merge(Address first, std::span<const StyledCell> cells) {
 
 void XlsxRows::pass_rows_before(std::uint32_t row) {
   while (true) {
-    if (pending_.size() > kChunkBytes) {
+    if (pending_.size() > kPendingBytes) {
       if (!passed_) passed_ = File::temporary();
       passed_.write(pending_);
       pending_.clear();
@@ -198,7 +198,7 @@ void XlsxRows::pass_rows_before(std::uint32_t row) {
 void XlsxRows::finish(File& out) {
   pass_rows_before(kMaxRows);
   if (passed_) {
-    std::string chunk(kChunkBytes, '\0');
+    std::string chunk(kPendingBytes, '\0');
     for (std::uint64_t at = 0; const std::size_t count = passed_.read_at(at, chunk); at += count) {
       out.write(std::string_view(chunk).substr(0, count));
     }

@@ -9,7 +9,7 @@
 namespace samovar::excel {
 namespace {
 
-constexpr auto kSectionOrder = std::to_array<std::string_view>({"sheetPr",
+constexpr auto kSheetSections = std::to_array<std::string_view>({"sheetPr",
                                                                 "dimension",
                                                                 "sheetViews",
                                                                 "sheetFormatPr",
@@ -96,7 +96,7 @@ XlsxSheet::XlsxSheet(Package& package, std::string part) : package_(package), pa
   for (const pugi::xml_node link : root_.child("hyperlinks")) stored_links_[link.attribute("ref").value()] = link;
 }
 
-pugi::xml_node XlsxSheet::section(const char* name) { return child_of(root_, name, kSectionOrder); }
+pugi::xml_node XlsxSheet::section(const char* name) { return child_of(root_, name, kSheetSections); }
 
 pugi::xml_node XlsxSheet::columns_holding(std::uint32_t column) const {
   return root_.child("cols").find_child([&](pugi::xml_node range) {

@@ -12,7 +12,7 @@ constexpr auto kTableOrder =
     std::to_array<std::string_view>({"numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs"});
 constexpr auto kFontOrder = std::to_array<std::string_view>(
     {"b", "i", "strike", "condense", "extend", "outline", "shadow", "u", "vertAlign", "sz", "color", "name"});
-constexpr unsigned kFirstCustomFormat = 164;
+constexpr unsigned kFirstXlsxFormat = 164;
 
 /// Adds a copy of the entry at `index` to the table, or an empty `name` if there is none.
 pugi::xml_node copy_of(pugi::xml_node table, const char* name, unsigned index) {
@@ -40,7 +40,7 @@ unsigned settle(pugi::xml_node added) {
 }
 
 unsigned format_id(pugi::xml_node formats, const std::string& code) {
-  unsigned id = kFirstCustomFormat, count = 1;
+  unsigned id = kFirstXlsxFormat, count = 1;
   for (const pugi::xml_node format : formats.children("numFmt")) {
     if (format.attribute("formatCode").value() == code) return format.attribute("numFmtId").as_uint();
     id = std::max(id, format.attribute("numFmtId").as_uint() + 1);
@@ -53,7 +53,7 @@ unsigned format_id(pugi::xml_node formats, const std::string& code) {
   return id;
 }
 
-const char* name_of(Underline underline) {
+const char* underline_name(Underline underline) {
   if (underline == Underline::SingleAccounting) return "singleAccounting";
   if (underline == Underline::DoubleAccounting) return "doubleAccounting";
   return underline == Underline::Double ? "double" : "single";
@@ -68,7 +68,7 @@ void change_font(pugi::xml_node node, const StyleChange& change) {
     node.remove_children();
     if (font->bold) fresh("b");
     if (font->italic) fresh("i");
-    if (font->underline != Underline::None) fresh("u").append_attribute("val") = name_of(font->underline);
+    if (font->underline != Underline::None) fresh("u").append_attribute("val") = underline_name(font->underline);
     fresh("sz").append_attribute("val") = font->points;
     if (font->colour != kNoColour) fresh("color").append_attribute("indexed") = font->colour;
     fresh("name").append_attribute("val") = font->name.c_str();

@@ -10,7 +10,7 @@
 namespace samovar::excel {
 namespace {
 
-constexpr auto kSectionOrder = std::to_array<std::string_view>(
+constexpr auto kWorkbookSections = std::to_array<std::string_view>(
     {"fileVersion", "fileSharing", "workbookPr", "mc:AlternateContent", "xr:revisionPtr", "workbookProtection",
      "bookViews", "sheets", "functionGroups", "externalReferences", "definedNames", "calcPr"});
 
@@ -146,7 +146,7 @@ class XlsxWorkbook : public Workbook {
     return derive_xlsx_style(package_.xml(package_.related(book_, "styles").value()), base, change);
   }
 
-  pugi::xml_node section(const char* name) { return child_of(root_, name, kSectionOrder); }
+  pugi::xml_node section(const char* name) { return child_of(root_, name, kWorkbookSections); }
 
   Entry& worksheet(std::size_t index) {
     if (!sheets_[index].is_worksheet) throw not_a_worksheet(sheet_names_[index]);

@@ -11,7 +11,7 @@
 namespace samovar::excel {
 namespace {
 
-constexpr std::size_t kChunkBytes = std::size_t{1} << 17, kMaxTokenBytes = std::size_t{64} << 20;
+constexpr std::size_t kScanBytes = std::size_t{1} << 17, kMaxTokenBytes = std::size_t{64} << 20;
 
 /// The buffer's terminating NUL ends every run too, so the loops need no other bound.
 constexpr auto kEndsName = [] {
@@ -137,7 +137,7 @@ bool XmlScanner::refill() {
   const std::size_t kept = buffer_.size();
   if (kept > kMaxTokenBytes) throw damaged("its XML is malformed, or has a text of over 64 MiB");
   // Doubling keeps the rescans of a long token linear.
-  buffer_.resize(kept + std::max(kept, kChunkBytes));
+  buffer_.resize(kept + std::max(kept, kScanBytes));
   buffer_.resize(kept + read_(std::span(buffer_).subspan(kept)));
   return buffer_.size() > kept;
 }

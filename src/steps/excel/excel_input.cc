@@ -6,6 +6,7 @@
 #include "engine/step.h"
 #include "formats/excel/workbook_reader.h"
 #include "steps/excel/cell_column.h"
+#include "steps/excel/header_check.h"
 #include "steps/field_format.h"
 #include "steps/files/error_files.h"
 #include "steps/files/file_list.h"
@@ -64,6 +65,7 @@ class ExcelInput : public Step {
     o("spreadsheet_type", engine_, "Spreadsheet type",
       "The format is told by content. JXL reads times to the second; POI matches sheet names in any case.")
         .injected_as("SPREADSHEET_TYPE");
+    o("password", password_, "Password", "Opens an encrypted .xls or .xlsx workbook.").names(Role::Password);
     o.list("sheets/sheet", sheets_, "Sheets", "The sheets to read, in order. With none, all are read.");
     o.list("fields/field", fields_, "Fields", "One for each column.");
     o("header", header_, "Header", "Skip the start row.");
@@ -83,8 +85,7 @@ class ExcelInput : public Step {
       "With errors ignored, leave out rows with a bad cell.");
     error_files_.declare(o);
     o.ignore("encoding", "A workbook's text is Unicode.");
-    o.ignore("password", "A protected sheet needs none to be read, and an encrypted workbook is refused.");
-    o.ignore("rownum_field", "Kettle overwrites it with rownumfield.");
+        o.ignore("rownum_field", "Kettle overwrites it with rownumfield.");
   }
 
   void check() override {
@@ -111,6 +112,7 @@ class ExcelInput : public Step {
 
     schema_ = output_fields();
     for (std::size_t index = 0; index < fields_.size(); ++index) {
+      names_.push_back(fields_[index].field.name);
       Field field = schema_[index];
       field.trim = fields_[index].field.trim;
       columns_.emplace_back(field, CellColumn::Rules{.strict_types = strict_types_, .jxl_dates = engine_is_jxl()});
@@ -155,7 +157,7 @@ class ExcelInput : public Step {
   }
 
   Task<> read_workbook(Hops& hops, const FolderEntry& file) {
-    const auto workbook = excel::WorkbookReader::open(context().files().open(file.path));
+    const auto workbook = excel::WorkbookReader::open(context().files().open(file.path), password_);
     if (adds_result_files_) context().add_result_file(file.path);
     const std::vector<std::string>& names = workbook->sheet_names();
     for (SheetChoice& sheet : chosen_sheets(names)) {
@@ -185,9 +187,14 @@ class ExcelInput : public Step {
     const bool stops_on_empty = stops_on_empty_row_ || !skips_empty_rows_;
     const bool skips_empty = skips_empty_rows_.value_or(true);
     forget_rows_above();
-    const excel::SheetRow* stored = rows.next();
+    const excel::SheetRow* stored = nullptr;
+    const auto advance = [&] {
+      stored = rows.next();
+      if (stored != nullptr && header_) check_layout(source, *stored);
+    };
+    advance();
     for (std::uint32_t index = source.sheet.first_row + (header_ ? 1 : 0); rows_wanted() > 0; ++index) {
-      while (stored != nullptr && stored->index < index) stored = rows.next();
+      while (stored != nullptr && stored->index < index) advance();
       if (stored == nullptr) break;
       const auto cells = stored->index == index ? std::span(stored->cells) : std::span<const excel::Cell>();
       const bool empty = std::ranges::all_of(cells, &excel::Cell::is_blank);
@@ -206,6 +213,15 @@ class ExcelInput : public Step {
     co_await hops.send(finish_batch(source));
   }
 
+  void check_layout(const Source& source, const excel::SheetRow& row) {
+    const std::uint32_t header = source.sheet.first_row;
+    if (row.index < header || row.index > header + kRowsChecked) return;
+    const auto warning = row.index == header ? misplaced_column(row.cells, names_, source.sheet.first_column)
+                                             : misplaced_header(row.cells, row.index, names_);
+    if (!warning) return;
+    context().log()(LogLevel::Minimal, "{}: sheet {}: {}", source.file.path.string(), shown(source.sheet.name), *warning);
+  }
+
   void forget_rows_above() {
     above_.clear();
     for (std::size_t field = 0; field < fields_.size(); ++field)
@@ -213,20 +229,13 @@ class ExcelInput : public Step {
   }
 
   void add_row(const Source& source, std::uint32_t index, std::span<const excel::Cell> cells) {
-    std::size_t names_matched = 0;
+    
     for (std::size_t field = 0; field < columns_.size(); ++field) {
       const std::size_t column = source.sheet.first_column + field;
       const excel::Cell cell = column < cells.size() ? cells[column] : excel::Cell();
       columns_[field].add(cell, source.epoch);
       text_bytes_ += cell.text.size();
       if (cell.kind == excel::Cell::Kind::Error) context().tally("error cells read as NULL", 1);
-      if (names_matched == field && cell.text == fields_[field].field.name) ++names_matched;
-    }
-    if (header_ && names_matched == columns_.size()) {
-      context().log()(LogLevel::Minimal,
-                      "Row {} of sheet {} in {} looks like the header, and is read as values. To skip it, set the "
-                      "sheet's start row to {}.",
-                      index + 1, shown(source.sheet.name), source.file.path.string(), index);
     }
     row_indexes_.push_back(index);
   }
@@ -280,13 +289,14 @@ class ExcelInput : public Step {
     return skips_bad_rows_ ? bad_rows.others(row_indexes_.size()) : Rejects().others(row_indexes_.size());
   }
 
+  static constexpr std::uint32_t kRowsChecked = 20;
   static constexpr std::size_t kBatchBytes = std::size_t{16} << 20;
 
   FileList files_;
   FilesFromField files_from_field_;
   FileFacts facts_;
   ErrorFiles error_files_;
-  std::string engine_ = "JXL";
+  std::string engine_ = "JXL", password_;
   std::vector<SheetChoice> sheets_;
   std::vector<InputField> fields_;
   std::optional<bool> skips_empty_rows_;
@@ -297,6 +307,7 @@ class ExcelInput : public Step {
 
   FoundFiles found_;
   Schema schema_;
+  std::vector<std::string> names_;
   std::vector<CellColumn> columns_;
   std::vector<Column> above_;
   std::vector<std::uint32_t> row_indexes_;  ///< Of the rows in `columns_`.
