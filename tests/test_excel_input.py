@@ -43,7 +43,9 @@ def save(path, rows, epoch_1904=False):
         as_date = xlwt.easyxf(num_format_str="yyyy-mm-dd hh:mm")
         for row, values in enumerate(rows):
             for column, value in enumerate(values):
-                sheet.write(row, column, value, as_date if isinstance(value, datetime | time) else xlwt.Style.default_style)
+                sheet.write(
+                    row, column, value, as_date if isinstance(value, datetime | time) else xlwt.Style.default_style
+                )
     book.save(path)
     return path.name
 
@@ -133,7 +135,7 @@ def test_columns_in_another_order_are_pointed_out(project, path):
     assert "the header has 'name' in column B, but that field reads column A" in log
 
 
-@pytest.mark.parametrize("file", ["rc4.xls", "standard.xlsx"])
+@pytest.mark.parametrize("file", ["rc4.xls", "standard.xlsx", "agile.xlsx"])
 def test_encrypted_workbooks(project, file):
     shutil.copy(Path(__file__).parent / "workbooks" / file, project.folder)
     fields = {"id": ("Integer", "#"), "name": "String"}
@@ -150,8 +152,10 @@ def test_a_formula_that_was_never_calculated_is_an_error(project):
 
 
 def test_strict_types_go_by_a_formulas_result(project):
-    xml = '<worksheet><sheetData><row><c><f>1+1</f><v>2</v></c></row></sheetData></worksheet>'
-    assert read(project, with_sheet_xml(project.folder / "book.xlsx", xml), {"a": "Number"}, strict_types=True) == ["2.0"]
+    xml = "<worksheet><sheetData><row><c><f>1+1</f><v>2</v></c></row></sheetData></worksheet>"
+    assert read(project, with_sheet_xml(project.folder / "book.xlsx", xml), {"a": "Number"}, strict_types=True) == [
+        "2.0"
+    ]
 
 
 def test_other_spellings_of_sheet_xml(project):
@@ -181,8 +185,14 @@ def test_ods(project):
     </office:spreadsheet></office:body></office:document-content>"""
     with zipfile.ZipFile(project.folder / "book.ods", "w") as book:
         book.writestr("content.xml", content)
-    lines = read(project, "book.ods", dict.fromkeys("abcd", "String"), spreadsheet_type="ODS", noempty=False,
-                 sheets={"sheet": {"name": "Data"}})
+    lines = read(
+        project,
+        "book.ods",
+        dict.fromkeys("abcd", "String"),
+        spreadsheet_type="ODS",
+        noempty=False,
+        sheets={"sheet": {"name": "Data"}},
+    )
     assert lines == ["a  b,0.25,0.25,"] * 2 + [",2024/02/29 00:00:00.000,1899/12/31 13:05:09.000,Y"]
 
 
@@ -205,7 +215,9 @@ def test_a_file_cut_short_is_an_error(project, path):
     assert "damaged or was not copied whole" in read(project, file, {"a": "String"}, exit_code=1)
 
 
-@pytest.mark.parametrize(("text", "message"), [("", "is empty"), ("<html><table>", "HTML"), ("a;b\n", "Text file input")])
+@pytest.mark.parametrize(
+    ("text", "message"), [("", "is empty"), ("<html><table>", "HTML"), ("a;b\n", "Text file input")]
+)
 def test_other_files_are_named_for_what_they_are(project, text, message):
     project.write("export.xls", text)
     assert message in read(project, "export.xls", {"a": "String"}, exit_code=1)

@@ -137,7 +137,9 @@ def test_nightly_appends_add_no_styles(project, extension):
     for _ in range(3):
         columns = [{"name": "day", "format": "dd.mm.yyyy"}]
         run(project, grid(["2024-02-29"], day="Date"), writer(extension, REUSE, columns, appendLines=True))
-        counts.append(parts(project)["xl/styles.xml"] if extension == "xlsx" else len(open_book(project, "xls").xf_list))
+        counts.append(
+            parts(project)["xl/styles.xml"] if extension == "xlsx" else len(open_book(project, "xls").xf_list)
+        )
     assert counts[0] == counts[2]
     assert len(values(project, extension)) == 3
 
@@ -201,10 +203,17 @@ def test_shared_formulas_in_xls_move_with_their_rows(project):
 def test_a_copied_sheet_has_its_own_chart_and_a_replaced_one_loses_it(project):
     report_xlsx(project)
     template = {"sheet_enabled": True, "sheetname": "Data", "hidden": True}
-    run(project, grid([7], n="Integer"), writer("xlsx", REUSE | {"sheetname": "May"}, template=template, startingCell="A2"))
+    run(
+        project,
+        grid([7], n="Integer"),
+        writer("xlsx", REUSE | {"sheetname": "May"}, template=template, startingCell="A2"),
+    )
     book = open_book(project, "xlsx")
     assert [(sheet.title, sheet.sheet_state, len(sheet._charts)) for sheet in book] == [
-        ("Data", "hidden", 1), ("Summary", "visible", 0), ("May", "visible", 1)]
+        ("Data", "hidden", 1),
+        ("Summary", "visible", 0),
+        ("May", "visible", 1),
+    ]
     assert [cell.value for cell in book["May"]["A"]] == ["n", 7, 2, "=SUM(A2:A3)"]
     run(project, grid([8], n="Integer"), writer("xlsx", REUSE | {"sheetname": "May", "if_sheet_exists": "new"}))
     assert values(project, "xlsx", "May") == [[8]]
@@ -214,10 +223,17 @@ def test_a_copied_sheet_has_its_own_chart_and_a_replaced_one_loses_it(project):
 def test_copying_a_sheet_in_xls(project):
     report_xls(project)
     template = {"sheet_enabled": True, "sheetname": "Data", "hidden": True}
-    run(project, grid([7], n="Integer"), writer("xls", REUSE | {"sheetname": "May"}, template=template, startingCell="A2"))
+    run(
+        project,
+        grid([7], n="Integer"),
+        writer("xls", REUSE | {"sheetname": "May"}, template=template, startingCell="A2"),
+    )
     sheets = open_book(project, "xls").sheets()
     assert [(sheet.name, sheet.visibility, sheet.sheet_selected) for sheet in sheets] == [
-        ("Data", 1, 0), ("Summary", 0, 0), ("May", 0, 1)]
+        ("Data", 1, 0),
+        ("Summary", 0, 0),
+        ("May", 0, 1),
+    ]
     assert [sheets[0].col_values(0), sheets[2].col_values(0)] == [["n", 1, 2, ""], ["n", 7, 2, ""]]
 
 
@@ -229,7 +245,10 @@ def test_styles_come_from_cells_and_formats(project):
     assert [(cell.font.bold, cell.number_format) for cell in cells] == [(True, "General"), (True, "0.0")]
     run(project, grid([7], [8], n="Integer"), writer("xlsx", REUSE, columns, leaveExistingStylesUnchanged=True))
     cells = open_book(project, "xlsx")["Data"]["A"][:2]
-    assert [(cell.value, cell.font.bold, cell.number_format) for cell in cells] == [(7, True, "General"), (8, False, "General")]
+    assert [(cell.value, cell.font.bold, cell.number_format) for cell in cells] == [
+        (7, True, "General"),
+        (8, False, "General"),
+    ]
 
 
 def test_formulas_in_xls(project):
@@ -237,7 +256,9 @@ def test_formulas_in_xls(project):
     rows = grid(*([formula] for formula in formulas), f="String")
     run(project, rows, writer("xls", columns=[{"name": "f", "formula": True}], startingCell="E1"))
     assert [text.replace(".0", "") for text in xls_formulas(project)] == formulas
-    log = run(project, grid(["XLOOKUP(1)"], f="String"), writer("xls", columns=[{"name": "f", "formula": True}]), exit_code=1)
+    log = run(
+        project, grid(["XLOOKUP(1)"], f="String"), writer("xls", columns=[{"name": "f", "formula": True}]), exit_code=1
+    )
     assert "the function XLOOKUP works only in .xlsx" in log
 
 
@@ -251,7 +272,10 @@ def test_a_written_formula_does_not_read_back_as_zero(project, extension):
 
 def test_forced_recalculation_drops_stale_results(project):
     report_xlsx(project)
-    changed = {name: part.replace(b"<v />", b"<v>3</v>").replace(b"<v></v>", b"<v>3</v>") for name, part in parts(project).items()}
+    changed = {
+        name: part.replace(b"<v />", b"<v>3</v>").replace(b"<v></v>", b"<v>3</v>")
+        for name, part in parts(project).items()
+    }
     with zipfile.ZipFile(project.folder / "book.xlsx", "w") as book:
         for name, content in changed.items():
             book.writestr(name, content)
@@ -271,7 +295,9 @@ def test_links_and_comments(project, extension):
         return
     cells = book["Data"]["A"]
     assert [cell.hyperlink.target or cell.hyperlink.location for cell in cells] == links
-    assert {(cell.comment.text, cell.comment.author, cell.font.u) for cell in cells} == {("a <note>", "Kettle PDI", "single")}
+    assert {(cell.comment.text, cell.comment.author, cell.font.u) for cell in cells} == {
+        ("a <note>", "Kettle PDI", "single")
+    }
 
 
 @both_formats
@@ -301,7 +327,9 @@ def test_dates_follow_the_zone_and_the_workbooks_epoch(project):
 @pytest.mark.parametrize("kind", ["TypeExitExcelWriterStep", "ExcelOutput"])
 def test_rows_past_the_limit_stop_the_run(project, kind):
     for rows in (65536, 70000):
-        assert "more than the 65536 rows" in run(project, many(rows), writer("xls", kind=kind, header=True), exit_code=1)
+        assert "more than the 65536 rows" in run(
+            project, many(rows), writer("xls", kind=kind, header=True), exit_code=1
+        )
     assert not (project.folder / "book.xls").exists()
 
 
@@ -337,9 +365,15 @@ def test_excel_output_appends_to_a_file_that_no_longer_matches_its_template(proj
 @both_formats
 def test_excel_output_looks(project, extension):
     custom = {
-        "header_font_name": "tahoma", "header_font_size": 14, "header_font_bold": True, "header_font_color": "white",
-        "header_background_color": "dark_blue", "header_alignment": "center", "header_font_orientation": "plus_45",
-        "header_row_height": 600, "row_font_color": "red",
+        "header_font_name": "tahoma",
+        "header_font_size": 14,
+        "header_font_bold": True,
+        "header_font_color": "white",
+        "header_background_color": "dark_blue",
+        "header_alignment": "center",
+        "header_font_orientation": "plus_45",
+        "header_row_height": 600,
+        "row_font_color": "red",
     }
     file = {"autosizecolums": True, "protect_sheet": True, "password": "secret"}
     columns = [{"name": "text"}, {"name": "day", "format": "yyyy-MM-dd'T'HH:mm:ss.SSS"}]
@@ -359,8 +393,18 @@ def test_excel_output_looks(project, extension):
         sheet = book.sheet_by_index(0)
         title, day = (book.xf_list[sheet.cell_xf_index(*cell)] for cell in ((0, 0), (1, 1)))
         font = book.font_list[title.font_index]
-        found = [font.name, font.height / 20, font.weight == 700, font.colour_index, title.background.pattern_colour_index]
-        found += [title.alignment.rotation, sheet.rowinfo_map[0].height / 20, book.font_list[day.font_index].colour_index]
+        found = [
+            font.name,
+            font.height / 20,
+            font.weight == 700,
+            font.colour_index,
+            title.background.pattern_colour_index,
+        ]
+        found += [
+            title.alignment.rotation,
+            sheet.rowinfo_map[0].height / 20,
+            book.font_list[day.font_index].colour_index,
+        ]
         found += [book.format_map[day.format_key].format_str]
         width = sheet.colinfo_map[0].width / 256
     assert found == ["Tahoma", 14, True, 9, 18, 45, 30, 10, 'yyyy-MM-dd"T"HH:mm:ss.000']

@@ -66,7 +66,9 @@ const Gsf& gsf() {
 using Handle = std::unique_ptr<void, void (*)(void*)>;
 Handle own(void* object) { return {object, gsf().g_object_unref}; }
 
-Error bad_container() { return Error("the workbook is damaged or was not copied whole: its .xls container is invalid"); }
+Error bad_container() {
+  return Error("the workbook is damaged or was not copied whole: its .xls container is invalid");
+}
 
 /// `budget` is what is left of the file's size, which the streams of a sound file cannot exceed.
 void load(const Handle& input, CompoundEntry& entry, int depth, std::uint64_t& budget) {

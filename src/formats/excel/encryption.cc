@@ -21,20 +21,26 @@ using namespace std::literals;
 
 constexpr std::size_t kSaltBytes = 16, kAesBlockBytes = 16;
 
-Error unknown_method() { return Error("the workbook is encrypted in a way that Samovar cannot read. Save it as .xlsx"); }
+Error unknown_method() {
+  return Error("the workbook is encrypted in a way that Samovar cannot read. Save it as .xlsx");
+}
 
 Error wrong_password() {
   return Error("the workbook is encrypted, and the step's password does not open it. Set \"Password\"");
 }
 
-std::string password_bytes(std::string_view password) { return utf16_bytes(password.empty() ? "VelvetSweatshop" : password); }
+std::string password_bytes(std::string_view password) {
+  return utf16_bytes(password.empty() ? "VelvetSweatshop" : password);
+}
 
 std::string_view part_of(std::string_view bytes, std::size_t offset, std::size_t size) {
   if (offset + size > bytes.size()) throw damaged();
   return bytes.substr(offset, size);
 }
 
-const unsigned char* unsigned_bytes(std::string_view bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
+const unsigned char* unsigned_bytes(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
 
 class Hash {
  public:
@@ -45,7 +51,8 @@ class Hash {
   std::string operator()(std::string_view bytes) const {
     std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
     unsigned size = 0;
-    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, method_.get(), nullptr) != 1) throw unknown_method();
+    if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, method_.get(), nullptr) != 1)
+      throw unknown_method();
     return {digest.begin(), digest.begin() + size};
   }
 
@@ -61,7 +68,8 @@ class Hash {
 
 /// In CBC mode, or with no `start` vector in ECB mode.
 std::string aes_decrypted(std::string_view bytes, std::string_view key, std::string_view start = {}) {
-  const EVP_CIPHER* cipher = EVP_get_cipherbyname(fmt::format("aes-{}-{}", key.size() * 8, start.empty() ? "ecb" : "cbc").c_str());
+  const EVP_CIPHER* cipher =
+      EVP_get_cipherbyname(fmt::format("aes-{}-{}", key.size() * 8, start.empty() ? "ecb" : "cbc").c_str());
   const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
   std::string plain(bytes.size(), '\0');
   int size = 0;
@@ -146,7 +154,8 @@ Decrypt agile_method(std::string_view xml, std::string_view password) {
   constexpr std::size_t kMaxKeyBytes = 32;
   pugi::xml_document document;
   const pugi::xml_node data = parse_xml(document, xml, "encryption").child("keyData");
-  const pugi::xml_node lock = document.find_node([](pugi::xml_node node) { return !node.attribute("spinCount").empty(); });
+  const pugi::xml_node lock =
+      document.find_node([](pugi::xml_node node) { return !node.attribute("spinCount").empty(); });
   const U32 rounds = lock.attribute("spinCount").as_uint();
   const auto key_bytes = [](pugi::xml_node node) {
     const std::size_t bytes = node.attribute("keyBits").as_uint() / 8;
@@ -166,7 +175,8 @@ Decrypt agile_method(std::string_view xml, std::string_view password) {
     return aes_decrypted(binary(lock, attribute), key, salt);
   };
   const std::string verifier = unlocked("encryptedVerifierHashInput", "\xFE\xA7\xD2\x76\x3B\x4B\x9E\x79");
-  if (!unlocked("encryptedVerifierHashValue", "\xD7\xAA\x0F\x6D\x30\x61\x34\x4E").starts_with(hash(verifier.substr(0, salt.size())))) {
+  if (!unlocked("encryptedVerifierHashValue", "\xD7\xAA\x0F\x6D\x30\x61\x34\x4E")
+           .starts_with(hash(verifier.substr(0, salt.size())))) {
     throw wrong_password();
   }
   return [key = unlocked("encryptedKeyValue", "\x14\x6E\x0B\xE7\xAB\xAC\xD0\xD6").substr(0, key_bytes(data)),
@@ -188,7 +198,8 @@ Decrypt rc4_method(std::string_view info, std::string_view password) {
     verifier = header.verifier;
     key_bytes = std::max(header.key_bytes, kShortKeyBytes);
   } else {
-    const std::string salted = hash(password_bytes(password)).substr(0, kShortKeyBytes).append(part_of(info, 4, kSaltBytes));
+    const std::string salted =
+        hash(password_bytes(password)).substr(0, kShortKeyBytes).append(part_of(info, 4, kSaltBytes));
     for (int round = 0; round < 16; ++round) secret += salted;
     secret = hash(secret).substr(0, kShortKeyBytes);
     verifier = info.substr(4 + kSaltBytes);
@@ -219,7 +230,8 @@ bool holds_encrypted_package(CompoundEntry& container) {
 File decrypt_package(CompoundEntry& container, std::string_view password) {
   constexpr std::size_t kBlockBytes = 4096, kSizeBytes = 8;
   constexpr U16 kStandard = 2, kAgile = 4;
-  const std::string_view info = container.find("EncryptionInfo")->bytes, package = container.find("EncryptedPackage")->bytes;
+  const std::string_view info = container.find("EncryptionInfo")->bytes,
+                         package = container.find("EncryptedPackage")->bytes;
   const U16 method = get<U16>(info, 2);
   if ((method != kStandard && method != kAgile) || info.size() < 8) throw unknown_method();
   const Decrypt decrypt = method == kAgile ? agile_method(info.substr(8), password) : standard_method(info, password);

@@ -85,7 +85,7 @@ class ExcelInput : public Step {
       "With errors ignored, leave out rows with a bad cell.");
     error_files_.declare(o);
     o.ignore("encoding", "A workbook's text is Unicode.");
-        o.ignore("rownum_field", "Kettle overwrites it with rownumfield.");
+    o.ignore("rownum_field", "Kettle overwrites it with rownumfield.");
   }
 
   void check() override {
@@ -219,7 +219,8 @@ class ExcelInput : public Step {
     const auto warning = row.index == header ? misplaced_column(row.cells, names_, source.sheet.first_column)
                                              : misplaced_header(row.cells, row.index, names_);
     if (!warning) return;
-    context().log()(LogLevel::Minimal, "{}: sheet {}: {}", source.file.path.string(), shown(source.sheet.name), *warning);
+    context().log()(LogLevel::Minimal, "{}: sheet {}: {}", source.file.path.string(), shown(source.sheet.name),
+                    *warning);
   }
 
   void forget_rows_above() {
@@ -229,7 +230,6 @@ class ExcelInput : public Step {
   }
 
   void add_row(const Source& source, std::uint32_t index, std::span<const excel::Cell> cells) {
-    
     for (std::size_t field = 0; field < columns_.size(); ++field) {
       const std::size_t column = source.sheet.first_column + field;
       const excel::Cell cell = column < cells.size() ? cells[column] : excel::Cell();

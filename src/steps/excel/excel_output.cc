@@ -80,7 +80,9 @@ class ExcelOutput : public WorkbookStep {
         .injected_as("ROW_FONT_COLOR");
     o.choice("custom/row_background_color", rows_.style.fill, kColours, "Row background", "The rows' cells.")
         .injected_as("ROW_BACKGROUND_COLOR");
-    o("custom/header_image", header_image_, "Header image", "Kettle adds it only to the later files of a split, where it is refused.").injected_as("HEADER_IMAGE");
+    o("custom/header_image", header_image_, "Header image",
+      "Kettle adds it only to the later files of a split, where it is refused.")
+        .injected_as("HEADER_IMAGE");
     o.ignore("template/append", "Kettle always writes below the template's rows.");
     o.ignore("encoding", "A workbook's text is Unicode.");
     o.ignore("file/usetempfiles", "Rows spill when memory is short.");
@@ -137,7 +139,8 @@ class ExcelOutput : public WorkbookStep {
   }
 
   void check() override {
-    if (!header_image_.empty() && splits()) throw Error("\"Header image\" is not supported. Put the image in a template");
+    if (!header_image_.empty() && splits())
+      throw Error("\"Header image\" is not supported. Put the image in a template");
     for (const Looks& looks : {titles_, rows_}) {
       if (looks.font.points < 1 || looks.font.points > kMaxPoints)
         throw Error("a font size must be from 1 to {}", kMaxPoints);
