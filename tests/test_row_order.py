@@ -6,6 +6,7 @@ import statistics
 from itertools import groupby, product, zip_longest
 
 import pytest
+
 from kettle_xml import csv_input, csv_output, step, transformation
 
 TYPES = {"word": "String", "key": "Integer", "amount": "Integer", "line": "Integer"}

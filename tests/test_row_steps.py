@@ -1,6 +1,7 @@
 """Options of the row steps that no case shows, and the places where they differ from Kettle."""
 
 import pytest
+
 from kettle_xml import csv_input, csv_output, step, transformation
 
 
@@ -137,3 +138,13 @@ def test_closure_has_no_depth_limit_but_stops_at_a_cycle(run):
 def test_delay_passes_every_row_on(run):
     delay = step("Delay", "Delay", timeout=1, scaletime="milliseconds")
     assert run(delay, rows="n:Integer\n1\n2\n") == ["n", "1", "2"]
+
+
+def test_merge_rows_ignores_the_case_of_a_value_that_was_sorted_so(run):
+    fields = {"field": [{"name": name, "ascending": True, "case_sensitive": False} for name in "kv"]}
+    sorts = [step(f"Sort {name}", "SortRows", fields=fields) for name in "ab"]
+    options = {"flag_field": "flag", "keys": {"key": "k"}, "values": {"value": "v"}}
+    diff = step("Diff", "MergeRows", reference="Sort a", compare="Sort b", **options)
+    hops = [("a", "Sort a"), ("b", "Sort b"), ("Sort a", "Diff"), ("Sort b", "Diff")]
+    result = run(*sorts, diff, a="k:String,v:String\nx,one\ny,two\n", b="k:String,v:String\nX,ONE\ny,2\n", hops=hops)
+    assert result[1:] == ["X|ONE|identical", "y|2|changed"]

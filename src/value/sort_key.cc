@@ -8,6 +8,7 @@
 
 #include "value/collation.h"
 #include "value/compare.h"
+#include "value/text.h"
 
 namespace samovar {
 namespace {
@@ -70,7 +71,8 @@ void append_value(const Column& column, std::size_t row, const Field& field, Equ
     case Type::String:
       if (equality == Equality::Kettle && counts_as_null(column, row)) return out.push_back(kNull);
       out.push_back(1);
-      return append_text(column.text(row), field, out);
+      if (equality == Equality::Exact || field.trim == Trim::None) return append_text(column.text(row), field, out);
+      return append_text(text::trimmed(column.text(row), field.trim), field, out);
     case Type::None:
     case Type::Binary:
     case Type::InternetAddress:

@@ -10,8 +10,8 @@
 
 namespace samovar {
 
-/// The fields by which rows are sorted, grouped or matched. Each compares as its Field says: in reverse, without
-/// case or by collator. It is immutable and safe to use from several threads.
+/// The fields by which rows are sorted, grouped or matched. Each compares as its Field says: in reverse, trimmed,
+/// without case or by collator. It is immutable and safe to use from several threads.
 class KeyFields {
  public:
   KeyFields() = default;
@@ -40,10 +40,10 @@ class KeyFields {
 
 /// Whether different texts can be the same key in this field.
 inline bool compares_loosely(const Field& field) {
-  return field.type == Type::String && (field.ignore_case || field.collator_strength >= 0);
+  return field.type == Type::String && (field.ignore_case || field.collator_strength >= 0 || field.trim != Trim::None);
 }
 
-/// The field, to be compared in ascending order and exactly.
+/// The field without the marks that a sort puts on it.
 Field with_plain_order(Field field);
 
 /// Sort keys for an Integer column, and with `rest`, which holds sort keys, for that column and then those.

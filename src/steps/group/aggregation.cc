@@ -8,15 +8,13 @@
 namespace samovar {
 namespace {
 
-using enum Aggregate;
-
 constexpr int kCountLength = 10;
 
 /// The type in which a subject is aggregated.
 Type working_type(Aggregate function, Type subject, bool sums_are_numbers) {
   if (counts(function) || picks(function)) return subject;
   if (concatenates(function)) return Type::String;
-  if (function == RunningAverage && subject == Type::Integer) return Type::Number;
+  if (function == Aggregate::RunningAverage && subject == Type::Integer) return Type::Number;
   return sums(function) && is_numeric(subject) && !sums_are_numbers ? subject : Type::Number;
 }
 
@@ -38,7 +36,7 @@ Field result_field(const AggregateField& aggregate, const Field* subject, Type w
 }
 
 double percentile_of(const AggregateField& aggregate) {
-  if (aggregate.function != Percentile && aggregate.function != NearestRank) return 50;
+  if (aggregate.function != Aggregate::Percentile && aggregate.function != Aggregate::NearestRank) return 50;
   const std::optional<double> percentile = parse_java_double(aggregate.value);
   if (percentile && *percentile > 0 && *percentile <= 100) return *percentile;
   throw Error("the percentile is {}; it must be above 0 and at most 100", shown(aggregate.value))
@@ -57,13 +55,13 @@ Aggregation::Aggregation(std::span<const AggregateField> aggregates, const Schem
     AggregateRule& rule = rules_.emplace_back(AggregateRule{
         .function = aggregate.function,
         .percentile = percentile_of(aggregate),
-        .separator = aggregate.function == CommaList ? ", " : aggregate.value,
+        .separator = aggregate.function == Aggregate::CommaList ? ", " : aggregate.value,
         .null_is_minimum = variables.is_on("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"),
         .skips_empty_text = in_memory,
         .no_distinct_is_null = !in_memory,
     });
     Source& source = sources_.emplace_back();
-    if (aggregate.function == CountRows) {
+    if (aggregate.function == Aggregate::CountRows) {
       const auto index = in.find(aggregate.subject);
       fields_.push_back(result_field(aggregate, index ? &in[*index] : nullptr, Type::Integer, grouping));
       continue;

@@ -85,9 +85,9 @@ class Concatenation final : public Collector {
   AggregateRule rule_;
 };
 
-class Percentile final : public Collector {
+class Ranking final : public Collector {
  public:
-  explicit Percentile(const AggregateRule& rule)
+  explicit Ranking(const AggregateRule& rule)
       : Collector(rule.subject, true), fraction_(rule.percentile / 100), method_(rule.function) {}
 
   Column results(std::size_t first, std::size_t count) override {
@@ -225,7 +225,7 @@ class DistinctCounter final : public Accumulator {
 std::unique_ptr<Accumulator> make_collector(const AggregateRule& rule) {
   if (rule.function == Aggregate::CountDistinct) return std::make_unique<DistinctCounter>(rule);
   if (concatenates(rule.function)) return std::make_unique<Concatenation>(rule);
-  return std::make_unique<Percentile>(rule);
+  return std::make_unique<Ranking>(rule);
 }
 
 }  // namespace samovar

@@ -9,42 +9,40 @@
 namespace samovar {
 namespace {
 
-using enum Aggregate;
-
 // Files hold the codes; metadata injection and the oldest files use Spoon's labels.
 constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Aggregate>>({
-    {"SUM", Sum},
-    {"AVERAGE", Average},
-    {"MEDIAN", Median},
-    {"PERCENTILE", Percentile},
-    {"PERCENTILE_NEAREST_RANK", NearestRank},
-    {"MIN", Min},
-    {"MAX", Max},
-    {"COUNT_ALL", CountValues},
-    {"COUNT_ANY", CountRows},
-    {"COUNT_DISTINCT", CountDistinct},
-    {"CONCAT_COMMA", CommaList},
-    {"CONCAT_STRING", Concatenate},
-    {"FIRST", FirstValue},
-    {"LAST", LastValue},
-    {"FIRST_INCL_NULL", FirstRow},
-    {"LAST_INCL_NULL", LastRow},
-    {"CUM_SUM", RunningSum},
-    {"CUM_AVG", RunningAverage},
-    {"STD_DEV", Deviation},
-    {"STD_DEV_SAMPLE", SampleDeviation},
-    {"Average (Mean)", Average},
-    {"Minimum", Min},
-    {"Maximum", Max},
-    {"Number of Values (N)", CountValues},
-    {"Number of rows (without field argument)", CountRows},
-    {"Number of Distinct Values (N)", CountDistinct},
-    {"Concatenate strings separated by ,", CommaList},
-    {"Concatenate strings separated by", Concatenate},
-    {"First non-null value", FirstValue},
-    {"Last non-null value", LastValue},
-    {"First value", FirstRow},
-    {"Last value", LastRow},
+    {"SUM", Aggregate::Sum},
+    {"AVERAGE", Aggregate::Average},
+    {"MEDIAN", Aggregate::Median},
+    {"PERCENTILE", Aggregate::Percentile},
+    {"PERCENTILE_NEAREST_RANK", Aggregate::NearestRank},
+    {"MIN", Aggregate::Min},
+    {"MAX", Aggregate::Max},
+    {"COUNT_ALL", Aggregate::CountValues},
+    {"COUNT_ANY", Aggregate::CountRows},
+    {"COUNT_DISTINCT", Aggregate::CountDistinct},
+    {"CONCAT_COMMA", Aggregate::CommaList},
+    {"CONCAT_STRING", Aggregate::Concatenate},
+    {"FIRST", Aggregate::FirstValue},
+    {"LAST", Aggregate::LastValue},
+    {"FIRST_INCL_NULL", Aggregate::FirstRow},
+    {"LAST_INCL_NULL", Aggregate::LastRow},
+    {"CUM_SUM", Aggregate::RunningSum},
+    {"CUM_AVG", Aggregate::RunningAverage},
+    {"STD_DEV", Aggregate::Deviation},
+    {"STD_DEV_SAMPLE", Aggregate::SampleDeviation},
+    {"Average (Mean)", Aggregate::Average},
+    {"Minimum", Aggregate::Min},
+    {"Maximum", Aggregate::Max},
+    {"Number of Values (N)", Aggregate::CountValues},
+    {"Number of rows (without field argument)", Aggregate::CountRows},
+    {"Number of Distinct Values (N)", Aggregate::CountDistinct},
+    {"Concatenate strings separated by ,", Aggregate::CommaList},
+    {"Concatenate strings separated by", Aggregate::Concatenate},
+    {"First non-null value", Aggregate::FirstValue},
+    {"Last non-null value", Aggregate::LastValue},
+    {"First value", Aggregate::FirstRow},
+    {"Last value", Aggregate::LastRow},
 });
 
 bool is_count(const AggregateField& aggregate) { return counts(aggregate.function); }
@@ -72,7 +70,8 @@ void GroupingStep::declare_groups(Declaration& o, const InjectionKeys& keys) {
 
 void GroupingStep::check() {
   for (const AggregateField& aggregate : aggregates_) {
-    if (aggregate.function == None) throw Error("the aggregate has no type; choose one").in_field(aggregate.name);
+    if (aggregate.function == Aggregate::None)
+      throw Error("the aggregate has no type; choose one").in_field(aggregate.name);
   }
 }
 
@@ -80,7 +79,7 @@ FieldUse GroupingStep::needs(const FieldUse& following) const {
   FieldUse use = grouping() == Grouping::AllRows ? following : FieldUse();
   for (const std::string& name : group_fields_) use.add(name);
   for (const AggregateField& aggregate : aggregates_) {
-    if (aggregate.function != CountRows) use.add(aggregate.subject);
+    if (aggregate.function != Aggregate::CountRows) use.add(aggregate.subject);
   }
   return use;
 }
@@ -131,7 +130,7 @@ void GroupingStep::open_table() {
   for (const Field& field : keys_.fields()) {
     // Group by shows a key as the group's last row spells it.
     const bool last = grouping() != Grouping::InMemory && (compares_loosely(field) || field.type == Type::BigNumber);
-    key_rules.push_back({.function = last ? LastRow : FirstRow, .subject = field});
+    key_rules.push_back({.function = last ? Aggregate::LastRow : Aggregate::FirstRow, .subject = field});
   }
   table_ = Table{.keys = {key_rules, false}, .totals = fresh_accumulators()};
 }

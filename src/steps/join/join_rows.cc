@@ -55,30 +55,49 @@ class JoinRows : public Step {
 
   void bind(Schema joined) {
     for (Factor& factor : factors_) joined = factor.joined = joined.plus(factor.rows.at(0).schema().fields());
-    if (!condition_.empty()) test_ = condition_.bind(joined);
+    if (condition_.empty()) return;
+    test_ = condition_.bind(joined);
+    for (const std::string& name : condition_.fields()) {
+      if (const auto index = joined.find(name)) tested_.push_back(*index);
+    }
   }
 
   /// Combines the rows with those of the factors from `index` on.
   Task<> multiply(Hops& hops, Batch rows, std::size_t index) {
-    if (factors_.empty()) co_return hops.put(filtered(rows));
+    if (factors_.empty()) co_return hops.put(test_ ? rows.take(passing(rows)) : rows);
     CrossProduct product(std::move(rows), factors_[index].rows);
     while (auto pairs = product.next()) {
       if (index + 1 < factors_.size()) {
         co_await multiply(hops, pairs->joined(factors_[index].joined), index + 1);
         continue;
       }
-      hops.parallel([this, pairs = std::move(*pairs)] { return filtered(pairs.joined(factors_.back().joined)); },
+      hops.parallel([this, pairs = std::move(*pairs)] { return joined_if_passing(pairs); },
                     [&hops](Batch kept) { hops.put(std::move(kept)); });
       co_await hops.room();
     }
   }
 
-  Batch filtered(const Batch& rows) const {
-    if (!test_) return rows;
+  Rows passing(const Batch& rows) const {
     Rejects rejects;
-    const Rows kept = expr::decide(*test_, rows, rejects).yes;
+    Rows kept = expr::decide(*test_, rows, rejects).yes;
     rejects.raise();
-    return rows.take(kept);
+    return kept;
+  }
+
+  /// Most pairs fail, so only the fields that the condition reads are put together for all of them.
+  Batch joined_if_passing(const Pairing& pairs) const {
+    const Schema& out = factors_.back().joined;
+    if (!test_) return pairs.joined(out);
+    std::vector<Column> columns = Batch::nulls(out, pairs.size()).columns();
+    const std::size_t left_fields = pairs.left.columns().size();
+    for (const std::size_t index : tested_) {
+      columns[index] = index < left_fields ? pairs.left.columns()[index].take(pairs.left_rows)
+                                           : pairs.right.columns()[index - left_fields].take(pairs.right_rows);
+    }
+    Pairing kept{pairs.left, pairs.right};
+    for (const Row row : passing({out, std::move(columns), pairs.size()}))
+      kept.add(pairs.left_rows[row], pairs.right_rows[row]);
+    return kept.joined(out);
   }
 
   std::string main_;
@@ -86,6 +105,7 @@ class JoinRows : public Step {
 
   std::deque<Factor> factors_;
   std::optional<expr::Expr> test_;
+  std::vector<std::size_t> tested_;
 };
 
 const RegisterStep<JoinRows> kType({

@@ -9,6 +9,26 @@
 namespace samovar {
 namespace {
 
+/// Like Comparer::mark_differences, by the field's rules. Only texts that are not the very same need those.
+void mark_loose_differences(const Field& field, const Column& before, const Column& after, const Pairing& pairs,
+                            std::span<std::uint8_t> changed) {
+  std::vector<std::uint8_t> unlike(pairs.size());
+  Comparer(before, after).mark_differences(pairs.left_rows, pairs.right_rows, unlike);
+  Rows places, old_rows, new_rows;
+  for (Row i = 0; i < unlike.size(); ++i) {
+    if (unlike[i] == 0) continue;
+    places.push_back(i);
+    old_rows.push_back(pairs.left_rows[i]);
+    new_rows.push_back(pairs.right_rows[i]);
+  }
+  const KeyFields order{Schema({field})};
+  const Column old_keys = order.sort_keys(std::array{before.take(old_rows)}, places.size());
+  const Column new_keys = order.sort_keys(std::array{after.take(new_rows)}, places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (old_keys.text(i) != new_keys.text(i)) changed[places[i]] = 1;
+  }
+}
+
 class MergeRows : public MergingStep {
   void declare(Declaration& o) override {
     o("reference", reference_, "Reference rows", "The step with the old rows.").names(Role::InputStep);
@@ -36,7 +56,7 @@ class MergeRows : public MergingStep {
   }
 
   Task<> run(Hops& hops) override {
-    std::vector<Source> sources{{reference_, keys_}, {compare_, keys_}};
+    std::vector<Source> sources{{reference_, keys_, false}, {compare_, keys_, false}};
     std::vector<MergeInput> inputs = co_await open(hops, std::move(sources));
     MergeInput &old_rows = inputs[0], &new_rows = inputs[1];
     std::optional<std::string> matched;
@@ -83,13 +103,12 @@ class MergeRows : public MergingStep {
     std::vector<std::uint8_t> changed(pairs.size());
     if (pairs.left.empty() || pairs.right.empty()) return changed;
     for (const std::size_t index : compared_) {
-      const auto comparable = [&](const Batch& rows) {
-        const Column& column = rows.column(index);
-        if (!compares_loosely(out_[index])) return column;
-        return KeyFields(Schema({out_[index]})).sort_keys({&column, 1}, column.size());
-      };
-      Comparer(comparable(pairs.left), comparable(pairs.right))
-          .mark_differences(pairs.left_rows, pairs.right_rows, changed);
+      const Column &before = pairs.left.column(index), &after = pairs.right.column(index);
+      if (compares_loosely(out_[index])) {
+        mark_loose_differences(out_[index], before, after, pairs, changed);
+      } else {
+        Comparer(before, after).mark_differences(pairs.left_rows, pairs.right_rows, changed);
+      }
     }
     return changed;
   }
@@ -111,7 +130,7 @@ class MergeRows : public MergingStep {
     }
     std::vector<Column> columns;
     for (std::size_t i = 0; i + 1 < out_.size(); ++i) {
-      // An input without rows may not know its fields.
+      // An input without rows has no fields.
       const std::array parts{(pairs.left.empty() ? pairs.right : pairs.left).columns()[i],
                              (pairs.right.empty() ? pairs.left : pairs.right).columns()[i]};
       columns.push_back(Column::gather(parts, picks));

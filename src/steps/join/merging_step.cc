@@ -121,7 +121,7 @@ Task<std::vector<MergeInput>> MergingStep::open(Hops& hops, std::vector<Source> 
   for (const Source& source : sources) {
     Side& side = sides.emplace_back(hops.input(source.step));
     side.first = co_await side.input.next();
-    side.schema = side.input.schema();
+    if (side.first || source.needs_fields) side.schema = side.input.schema();
     if (side.first) keys.push_back(KeyFields(side.schema, source.keys).fields());
   }
   const Schema compared = keys.empty() ? Schema() : compared_fields(keys);

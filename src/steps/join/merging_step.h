@@ -15,6 +15,7 @@ class MergingStep : public Step, public SortReader {
   struct Source {
     std::string step;
     std::vector<std::string> keys;
+    bool needs_fields = true;  ///< Even if it gives no rows.
   };
 
   /// Declares the items of a list whose elements hold just a field's name.

@@ -95,7 +95,9 @@ class SortRows : public Step {
   Schema sorted(const Schema& in) const {
     std::vector<Field> out = in.to_vector();
     for (const SortField& option : fields_) {
-      Field& field = out[in.index_of(option.name)];
+      const std::optional<std::size_t> index = in.find(option.name);
+      if (!index) continue;  // That is an error only once a row comes.
+      Field& field = out[*index];
       field.descending = !option.ascending;
       field.ignore_case = !option.case_sensitive.empty() && !ascii::is_yes(option.case_sensitive);
       field.collator_strength = option.collated ? option.strength : -1;

@@ -41,7 +41,7 @@ void expect_order(Field field, const std::vector<std::vector<Value>>& ranks) {
         const auto expected = rank_of_row[i] <=> rank_of_row[j];
         EXPECT_EQ(sort_keys.text(i) <=> sort_keys.text(j), descending ? 0 <=> expected : expected);
         EXPECT_EQ(sort_keys.text(i).starts_with(sort_keys.text(j)), expected == 0);
-        if (field.collator_strength >= 0) continue;
+        if (field.collator_strength >= 0 || field.trim != Trim::None) continue;
         EXPECT_EQ(comparer(i, j) <=> 0, expected);
         EXPECT_EQ(compare(values[i], values[j], rules) <=> 0, expected);
       }
@@ -98,6 +98,10 @@ TEST(Order, OfTextsIsByUtf16Unit) {
 TEST(Order, IgnoringCaseFoldsToLowerCase) {
   expect_order({.type = Type::String, .ignore_case = true},
                {{text("_")}, {text("a"), text("A")}, {text("B")}, {text("É"), text("é")}, {text("Σ"), text("ς")}});
+}
+
+TEST(Order, ObeysTheFieldsTrim) {
+  expect_order({.type = Type::String, .trim = Trim::Right}, {{text(" a")}, {text("a"), text("a \t")}, {text("b")}});
 }
 
 TEST(Order, ByCollatorPassesOverSpacesAndHyphensAsJavaDoes) {
