@@ -7,6 +7,7 @@
 #include "engine/job_check.h"
 #include "engine/job_lock.h"
 #include "engine/job_walk.h"
+#include "engine/log_tables/job_log.h"
 #include "engine/observer.h"
 #include "engine/unit_of_work.h"
 
@@ -56,8 +57,7 @@ class JobRun::Stages {
     check();
     if (lock_ && !run_.resume) begin_checkpoint();
 
-    const bool one_transaction = scope_.dry_run || ascii::lower(scope_.variables.get("SAMOVAR_COMMIT")) == "job";
-    Result result = one_transaction && scope_.work == nullptr ? walk_in_transaction() : walk();
+    Result result = logged_walk();
     if (checkpoint_) end_checkpoint(result);
     return result;
   }
@@ -118,6 +118,22 @@ class JobRun::Stages {
       checkpoint_->position.process_variables = scope_.parent->variables;
       checkpoint_->position.job.variables = scope_.variables;
     });
+  }
+
+  Result logged_walk() {
+    const bool one_transaction = scope_.dry_run || ascii::lower(scope_.variables.get("SAMOVAR_COMMIT")) == "job";
+    JobLog log(run_);
+    Result result;
+    try {
+      result = one_transaction && scope_.work == nullptr ? walk_in_transaction() : walk();
+    } catch (const Error&) {
+      scope_.work = inherited_work_;
+      log.end({.stopped = true, .errors = 1});
+      throw;
+    }
+    const bool rolled_back = one_transaction && !result.success;
+    log.end({.stopped = rolled_back || walk_.stop.stop_requested(), .errors = result.errors, .lines = result.lines});
+    return result;
   }
 
   Result walk() {

@@ -2,6 +2,7 @@
 
 #include "engine/evidence.h"
 #include "engine/graph.h"
+#include "engine/log_tables/transformation_log.h"
 #include "engine/node.h"
 #include "engine/observer.h"
 #include "engine/unit_of_work.h"
@@ -49,16 +50,36 @@ class TransformationRun::Stages {
 
   /// A failure is logged before the rollback, and so before what the rollback has to say.
   void all() {
+    std::optional<TransformationLog> log;
     std::optional<RunWork> work;
-    try {
+    attempt([&] {
       run_.scope.activate_parameters(run_.parameters);
+      log.emplace(run_);
       work.emplace(run_.scope, run_.fails_alone);
       build();
       run_.graph_->start();
       run_.started_ = true;
       run_.graph_->run();
       end();
+      run_.result_.lines = log->lines();
+      log->end();
+      log.reset();
       work->commit(run_.committer, run_.result_);
+    });
+    work.reset();
+    if (!log) return;
+    run_.result_.lines = log->lines();
+    try {
+      log->end();
+    } catch (const Error& error) {
+      run_.scope.log.write(LogLevel::Error, error.describe());
+    }
+  }
+
+ private:
+  void attempt(const std::function<void()>& stages) {
+    try {
+      stages();
     } catch (const Error& error) {
       fail(error);
     } catch (const std::exception& error) {
@@ -66,7 +87,6 @@ class TransformationRun::Stages {
     }
   }
 
- private:
   void build() {
     Plan plan = Plan::of(run_.transformation());
     if (run_.last_step_) plan = plan.leading_to({*run_.last_step_});
@@ -165,7 +185,7 @@ std::vector<Ddl> TransformationRun::missing_ddl() {
   scope.activate_parameters(parameters);
   const RunWork work(scope, false);
   const Graph graph(*this, Plan::of(*transformation_));
-  std::vector<Ddl> statements;
+  std::vector<Ddl> statements = TransformationLog::missing_ddl(scope);
   for (Node* node : graph.nodes()) {
     if (node->copy > 0) continue;
     for (Ddl& ddl : node->attempt([&] { return node->step().missing_ddl(*node); }))
