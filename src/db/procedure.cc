@@ -87,8 +87,8 @@ void call_each(Database& database, const Procedure& procedure, const Batch& inpu
   if (is_procedure(database, procedure)) {
     return call_one_by_one(database, procedure, as_bound(inputs, database.source()), receive, rejects);
   }
-  const std::string sql = fmt::format("SELECT {}{}({})", database.engine() == Engine::MySql ? "" : "* FROM ", procedure.name,
-                                      fmt::join(std::vector(inputs.schema().size(), '?'), ", "));
+  const std::string sql = fmt::format("SELECT {}{}({})", database.engine() == Engine::MySql ? "" : "* FROM ",
+                                      procedure.name, fmt::join(std::vector(inputs.schema().size(), '?'), ", "));
   database.query_each(sql, inputs, receive, 1, rejects);
 }
 

@@ -14,8 +14,10 @@ std::string read_text_file(const FileStage& files, std::string_view name) {
   Buffer text;
   encoding.decode(bytes, true, text);
   if (!is_valid_utf8(text.view())) {
-    throw Error("File {} is not in {}. Kettle would read the odd bytes as U+FFFD. Save it as UTF-8, or set "
-                "-Dfile.encoding in PENTAHO_DI_JAVA_OPTIONS.", name, encoding.name());
+    throw Error(
+        "File {} is not in {}. Kettle would read the odd bytes as U+FFFD. Save it as UTF-8, or set "
+        "-Dfile.encoding in PENTAHO_DI_JAVA_OPTIONS.",
+        name, encoding.name());
   }
   return ascii::replaced(text.view(), "\r\n", "\n");
 }

@@ -3,7 +3,9 @@
 namespace samovar {
 
 JobLog::JobLog(JobRun& run)
-    : run_(run), log_(run.scope, LogTable::Kind::Job, run.job().element), entries_(LogTable::Kind::Entry, run.job().element, run.scope) {
+    : run_(run),
+      log_(run.scope, LogTable::Kind::Job, run.job().element),
+      entries_(LogTable::Kind::Entry, run.job().element, run.scope) {
   if (entries_.has("LOG_FIELD")) log_.keep_log();
   log_.begin();
 }
@@ -20,13 +22,14 @@ void JobLog::end(const Result& result) {
     const Result outcome = outcomes[i] ? outcomes[i]->result : Result{.success = false};
     LogRecord& record = entries.records.emplace_back(log_.new_record(channel));
     add_lines(record, outcome.lines);
-    record.insert({{"JOBENTRYNAME", Value::text(entry.name)},
-                   {"COPY_NR", Value::integer(entry.copy)},
-                   {"ERRORS", Value::integer(static_cast<std::int64_t>(outcome.errors))},
-                   {"RESULT", Value::text(outcome.success ? "true" : "false")},
-                   {"NR_RESULT_ROWS", Value::integer(0)},  // Kettle counts them in a copy that has none.
-                   {"NR_RESULT_FILES", Value::integer(std::ssize(outcome.files))},
-                   {"LOG_FIELD", Value::text(outcome.log_text.empty() ? log_.log_text(entry.name) : outcome.log_text)}});
+    record.insert(
+        {{"JOBENTRYNAME", Value::text(entry.name)},
+         {"COPY_NR", Value::integer(entry.copy)},
+         {"ERRORS", Value::integer(static_cast<std::int64_t>(outcome.errors))},
+         {"RESULT", Value::text(outcome.success ? "true" : "false")},
+         {"NR_RESULT_ROWS", Value::integer(0)},  // Kettle counts them in a copy that has none.
+         {"NR_RESULT_FILES", Value::integer(std::ssize(outcome.files))},
+         {"LOG_FIELD", Value::text(outcome.log_text.empty() ? log_.log_text(entry.name) : outcome.log_text)}});
   }
   log_.end(result, {std::move(entries)}, parts);
 }

@@ -21,7 +21,8 @@ struct Layout {
   std::string_view ids;
 };
 
-constexpr std::string_view kCounts = "LINES_READ LINES_WRITTEN LINES_UPDATED LINES_INPUT LINES_OUTPUT LINES_REJECTED ERRORS";
+constexpr std::string_view kCounts =
+    "LINES_READ LINES_WRITTEN LINES_UPDATED LINES_INPUT LINES_OUTPUT LINES_REJECTED ERRORS";
 
 /// In the order of LogTable::Kind.
 constexpr std::array<Layout, 7> kLayouts = {{
@@ -29,14 +30,17 @@ constexpr std::array<Layout, 7> kLayouts = {{
      "ID_BATCH CHANNEL_ID TRANSNAME STATUS * STARTDATE ENDDATE LOGDATE DEPDATE REPLAYDATE LOG_FIELD -EXECUTING_SERVER "
      "-EXECUTING_USER -CLIENT"},
     {"step-log-table", "STEP", "ID_BATCH CHANNEL_ID LOG_DATE TRANSNAME STEPNAME STEP_COPY * -LOG_FIELD"},
-    {"perf-log-table", "TRANS_PERFORMANCE", "ID_BATCH SEQ_NR LOGDATE TRANSNAME STEPNAME STEP_COPY * INPUT_BUFFER_ROWS OUTPUT_BUFFER_ROWS"},
+    {"perf-log-table", "TRANS_PERFORMANCE",
+     "ID_BATCH SEQ_NR LOGDATE TRANSNAME STEPNAME STEP_COPY * INPUT_BUFFER_ROWS OUTPUT_BUFFER_ROWS"},
     {"metrics-log-table", "METRICS",
-     "ID_BATCH CHANNEL_ID LOG_DATE METRICS_DATE METRICS_CODE METRICS_DESCRIPTION METRICS_SUBJECT METRICS_TYPE METRICS_VALUE"},
+     "ID_BATCH CHANNEL_ID LOG_DATE METRICS_DATE METRICS_CODE METRICS_DESCRIPTION METRICS_SUBJECT METRICS_TYPE "
+     "METRICS_VALUE"},
     {"job-log-table", "JOB",
      "ID_JOB CHANNEL_ID JOBNAME STATUS * STARTDATE ENDDATE LOGDATE DEPDATE REPLAYDATE LOG_FIELD -EXECUTING_SERVER "
      "-EXECUTING_USER -START_JOB_ENTRY -CLIENT"},
     {"jobentry-log-table", "JOBENTRY",
-     "ID_BATCH CHANNEL_ID LOG_DATE JOBNAME=TRANSNAME JOBENTRYNAME=STEPNAME * RESULT NR_RESULT_ROWS NR_RESULT_FILES -LOG_FIELD -COPY_NR"},
+     "ID_BATCH CHANNEL_ID LOG_DATE JOBNAME=TRANSNAME JOBENTRYNAME=STEPNAME * RESULT NR_RESULT_ROWS NR_RESULT_FILES "
+     "-LOG_FIELD -COPY_NR"},
     {"channel-log-table", "CHANNEL",
      "ID_BATCH CHANNEL_ID LOG_DATE LOGGING_OBJECT_TYPE OBJECT_NAME OBJECT_COPY REPOSITORY_DIRECTORY FILENAME OBJECT_ID "
      "OBJECT_REVISION PARENT_CHANNEL_ID ROOT_CHANNEL_ID"},
@@ -80,8 +84,12 @@ Batch one_row(std::span<const Value> values) {
 }  // namespace
 
 void add_lines(LogRecord& record, const Lines& lines) {
-  for (const auto& [id, count] : {std::pair{"LINES_READ", lines.read}, {"LINES_WRITTEN", lines.written}, {"LINES_UPDATED", lines.updated},
-                                  {"LINES_INPUT", lines.input}, {"LINES_OUTPUT", lines.output}, {"LINES_REJECTED", lines.rejected}}) {
+  for (const auto& [id, count] : {std::pair{"LINES_READ", lines.read},
+                                  {"LINES_WRITTEN", lines.written},
+                                  {"LINES_UPDATED", lines.updated},
+                                  {"LINES_INPUT", lines.input},
+                                  {"LINES_OUTPUT", lines.output},
+                                  {"LINES_REJECTED", lines.rejected}}) {
     record[id] = Value::integer(static_cast<std::int64_t>(count));
   }
 }
@@ -97,10 +105,12 @@ LogTable::LogTable(Kind kind, pugi::xml_node parent, const Scope& scope) {
   const pugi::xml_node holder = is_old ? parent : element;
   const bool is_old_job = is_old && kind == Kind::Job;
   table = setting(xml::text(holder, is_old_job ? "logtable" : "table"), "TABLE");
-  const std::string connection_name = table.empty() ? "" : setting(xml::text(holder, is_old_job ? "logconnection" : "connection"), "DB");
+  const std::string connection_name =
+      table.empty() ? "" : setting(xml::text(holder, is_old_job ? "logconnection" : "connection"), "DB");
   // A transformation's result takes its counts from the subjects even without a table.
-  const bool has_subjects = kind == Kind::Transformation &&
-                            (is_old || element.find_node([](pugi::xml_node node) { return node.name() == std::string_view("subject") && node.first_child(); }));
+  const bool has_subjects = kind == Kind::Transformation && (is_old || element.find_node([](pugi::xml_node node) {
+                              return node.name() == std::string_view("subject") && node.first_child();
+                            }));
   if (connection_name.empty() && !has_subjects) return;
 
   slots = default_slots(layout);
@@ -109,7 +119,8 @@ LogTable::LogTable(Kind kind, pugi::xml_node parent, const Scope& scope) {
   for (const pugi::xml_node field : xml::children(element, "field")) {
     auto slot = std::ranges::find(slots, xml::text(field, "id"), &Slot::id);
     if (slot == slots.end()) slot = slots.begin() + static_cast<std::ptrdiff_t>(std::min(place, slots.size()));
-    if (slot != slots.end()) *slot = {slot->id, xml::text(field, "name"), xml::flag(field, "enabled"), xml::text(field, "subject")};
+    if (slot != slots.end())
+      *slot = {slot->id, xml::text(field, "name"), xml::flag(field, "enabled"), xml::text(field, "subject")};
     ++place;
   }
   if (connection_name.empty()) return;
@@ -128,7 +139,8 @@ void LogTable::read_old_tags(pugi::xml_node holder) {
     if (slot.id == "CHANNEL_ID" || slot.id == "LINES_REJECTED") slot.enabled = false;
     if (slot.id.starts_with("ID_")) slot.enabled = xml::flag(holder, "use_batchid");
     if (slot.id == "LOG_FIELD") slot.enabled = xml::flag(holder, "use_logfield");
-    if (const auto tag = kSubjectTags.find(slot.id); tag != kSubjectTags.end()) slot.subject = xml::text(holder, tag->second);
+    if (const auto tag = kSubjectTags.find(slot.id); tag != kSubjectTags.end())
+      slot.subject = xml::text(holder, tag->second);
   }
 }
 
@@ -192,15 +204,18 @@ void LogTable::replace(db::Database& database, const LogRecord& started, const L
     if (slot.enabled) assignments.push_back(column(database, slot.id) + " = ?");
   }
   const std::shared_ptr<const db::Table> target = stored(database);
-  const std::string sql = fmt::format("UPDATE {} SET {} WHERE {}", target->sql_name, fmt::join(assignments, ", "), fmt::join(terms, " AND "));
+  const std::string sql = fmt::format("UPDATE {} SET {} WHERE {}", target->sql_name, fmt::join(assignments, ", "),
+                                      fmt::join(terms, " AND "));
   const Batch values = rows_of(database, {&record, 1}), key = one_row(keys);
-  if (terms.empty() || database.execute(*target, sql, values.plus(values.schema().plus(key.schema().fields()), key.columns())) == 0) {
+  if (terms.empty() ||
+      database.execute(*target, sql, values.plus(values.schema().plus(key.schema().fields()), key.columns())) == 0) {
     insert(database, {&record, 1});
   }
 }
 
 void LogTable::prune(db::Database& database, std::string_view name) const {
-  const std::string_view date = has("LOGDATE") ? "LOGDATE" : "LOG_DATE", owner = has("JOBNAME") ? "JOBNAME" : "TRANSNAME";
+  const std::string_view date = has("LOGDATE") ? "LOGDATE" : "LOG_DATE",
+                         owner = has("JOBNAME") ? "JOBNAME" : "TRANSNAME";
   if (timeout_days <= 0 || !has(date)) return;
   std::vector values{Value::date(now_millis() - std::llround(timeout_days * kMillisPerDay))};
   std::string sql = fmt::format("DELETE FROM {} WHERE {} < ?", stored(database)->sql_name, column(database, date));
@@ -214,7 +229,8 @@ void LogTable::prune(db::Database& database, std::string_view name) const {
 std::vector<Ddl> LogTable::missing_ddl(db::Database& database) const {
   std::vector<Ddl> ddl;
   const std::string name = database.table_name(schema, table);
-  for (std::string& statement : db::missing_columns_ddl(database, name, fields())) ddl.push_back({database.name(), std::move(statement)});
+  for (std::string& statement : db::missing_columns_ddl(database, name, fields()))
+    ddl.push_back({database.name(), std::move(statement)});
   return ddl;
 }
 

@@ -8,8 +8,8 @@
 #include <random>
 
 #include "base/ascii.h"
-#include "db/source.h"
 #include "db/dialect.h"
+#include "db/source.h"
 #include "engine/unit_of_work.h"
 #include "model/document.h"
 #include "value/calendar.h"
@@ -59,7 +59,8 @@ struct RunLog::Ending {
   }
 
   /// As in Kettle, a log table that refuses a row fails the run only on request.
-  void write_to(db::Transaction& transaction, const LogTable& target, const std::function<void(db::Database&)>& write) const {
+  void write_to(db::Transaction& transaction, const LogTable& target,
+                const std::function<void(db::Database&)>& write) const {
     try {
       db::Database& database = transaction.database(*target.connection);
       const auto refusal = database.attempt([&] {
@@ -97,15 +98,18 @@ RunLog::RunLog(Scope& scope, LogTable::Kind kind, pugi::xml_node parent)
 std::string RunLog::new_channel() {
   thread_local std::mt19937_64 random(std::uint64_t{std::random_device()()} << 32U | std::random_device()());
   const std::uint64_t high = random(), low = random();
-  return fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", high >> 32U, (high >> 16U) & 0xFFFFU, high & 0xFFFU, low >> 52U, low & 0xFFFF'FFFF'FFFFU);
+  return fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", high >> 32U, (high >> 16U) & 0xFFFFU, high & 0xFFFU,
+                     low >> 52U, low & 0xFFFF'FFFF'FFFFU);
 }
 
 void RunLog::keep_log() {
   constexpr std::int64_t kUsualLines = 5000;
   if (lines_) return;
   lines_ = std::make_shared<KeptLines>();
-  const std::int64_t most = table_.most_log_lines > 0 ? table_.most_log_lines
-                                                      : ascii::integer(scope_.variables.get("KETTLE_MAX_LOG_SIZE_IN_LINES")).value_or(kUsualLines);
+  const std::int64_t most =
+      table_.most_log_lines > 0
+          ? table_.most_log_lines
+          : ascii::integer(scope_.variables.get("KETTLE_MAX_LOG_SIZE_IN_LINES")).value_or(kUsualLines);
   scope_.log = scope_.log.with_sink([kept = lines_, most](const LogLine& line) {
     const std::scoped_lock lock(kept->mutex);
     kept->lines.push_back({now_millis(), std::string(line.subject), std::string(line.text)});
@@ -128,8 +132,13 @@ std::string RunLog::log_text(std::string_view subject) const {
 LogRecord RunLog::new_record(const std::string& channel) const {
   const Value batch = Value::integer(is_job_ ? scope_.batch_id : std::max<std::int64_t>(scope_.batch_id, 0));
   const Value name = Value::text(scope_.document->name), now = Value::date(now_millis());
-  return {{"ID_BATCH", batch}, {"ID_JOB", batch}, {"TRANSNAME", name}, {"JOBNAME", name},
-          {"LOGDATE", now},    {"LOG_DATE", now}, {"CHANNEL_ID", Value::text(channel)}};
+  return {{"ID_BATCH", batch},
+          {"ID_JOB", batch},
+          {"TRANSNAME", name},
+          {"JOBNAME", name},
+          {"LOGDATE", now},
+          {"LOG_DATE", now},
+          {"CHANNEL_ID", Value::text(channel)}};
 }
 
 LogRecord RunLog::own_record(std::string_view status, const Result& result) const {
@@ -159,12 +168,17 @@ void RunLog::read_history(db::Database& database, std::optional<std::int64_t>& l
   }
 
   const std::string_view name = is_job_ ? "JOBNAME" : "TRANSNAME";
-  const auto exists = [&](std::string_view id) { return database.find_column(*stored, table_.find(id)->column) != nullptr; };
-  if (!std::ranges::all_of(std::array<std::string_view, 5>{name, "ERRORS", "STATUS", "ENDDATE", "LOGDATE"}, exists)) return;
-  const std::string sql = fmt::format("SELECT {0}, {1} FROM {2} WHERE {3} = 0 AND {4} = 'end' AND {5} = ? ORDER BY {6} DESC, {0} DESC",
-                                      column("ENDDATE"), column(exists("DEPDATE") ? "DEPDATE" : "ENDDATE"), stored->sql_name,
-                                      column("ERRORS"), column("STATUS"), column(name), column("LOGDATE"));
-  const Batch parameter(Schema({{.type = Type::String}}), {Column::repeat(Type::String, Value::text(scope_.document->name), 1)}, 1);
+  const auto exists = [&](std::string_view id) {
+    return database.find_column(*stored, table_.find(id)->column) != nullptr;
+  };
+  if (!std::ranges::all_of(std::array<std::string_view, 5>{name, "ERRORS", "STATUS", "ENDDATE", "LOGDATE"}, exists))
+    return;
+  const std::string sql =
+      fmt::format("SELECT {0}, {1} FROM {2} WHERE {3} = 0 AND {4} = 'end' AND {5} = ? ORDER BY {6} DESC, {0} DESC",
+                  column("ENDDATE"), column(exists("DEPDATE") ? "DEPDATE" : "ENDDATE"), stored->sql_name,
+                  column("ERRORS"), column("STATUS"), column(name), column("LOGDATE"));
+  const Batch parameter(Schema({{.type = Type::String}}),
+                        {Column::repeat(Type::String, Value::text(scope_.document->name), 1)}, 1);
   const Batch last = database.query(sql, parameter, 1).rest();
   scope_.range_start = value_as(Type::Date, last, 0).value_or(scope_.range_start);
   last_dependency = value_as(Type::Date, last, 1);
@@ -173,7 +187,8 @@ void RunLog::read_history(db::Database& database, std::optional<std::int64_t>& l
 void RunLog::begin(const std::function<std::int64_t(std::optional<std::int64_t>)>& adjust) {
   if (!table_.is_defined()) return;
   // The enclosing work may hold a SQLite file's only write lock.
-  const bool joins = scope_.work != nullptr && db::Source::of(*table_.connection)->dialect->facts().engine == db::Engine::Sqlite;
+  const bool joins =
+      scope_.work != nullptr && db::Source::of(*table_.connection)->dialect->facts().engine == db::Engine::Sqlite;
   db::Transaction own(scope_.log);
   try {
     db::Database& database = (joins ? scope_.work->databases() : own).database(*table_.connection);
@@ -195,15 +210,20 @@ RunLog::Details RunLog::channels(const std::vector<std::pair<std::string, std::s
   if (!channels.table.is_defined()) return channels;
   const auto add = [&](std::string_view type, const std::string& name, const std::string& channel) -> LogRecord& {
     LogRecord& record = channels.records.emplace_back(new_record(channel));
-    record.insert({{"LOGGING_OBJECT_TYPE", Value::text(std::string(type))}, {"OBJECT_NAME", Value::text(name)}, {"ROOT_CHANNEL_ID", Value::text(channel_)}});
+    record.insert({{"LOGGING_OBJECT_TYPE", Value::text(std::string(type))},
+                   {"OBJECT_NAME", Value::text(name)},
+                   {"ROOT_CHANNEL_ID", Value::text(channel_)}});
     return record;
   };
-  add(is_job_ ? "JOB" : "TRANS", scope_.document->name, channel_)["FILENAME"] = Value::text(scope_.document->file.string());
-  for (const auto& [name, channel] : parts) add(is_job_ ? "JOBENTRY" : "STEP", name, channel)["PARENT_CHANNEL_ID"] = Value::text(channel_);
+  add(is_job_ ? "JOB" : "TRANS", scope_.document->name, channel_)["FILENAME"] =
+      Value::text(scope_.document->file.string());
+  for (const auto& [name, channel] : parts)
+    add(is_job_ ? "JOBENTRY" : "STEP", name, channel)["PARENT_CHANNEL_ID"] = Value::text(channel_);
   return channels;
 }
 
-void RunLog::end(const Result& result, std::vector<Details> details, const std::vector<std::pair<std::string, std::string>>& parts) {
+void RunLog::end(const Result& result, std::vector<Details> details,
+                 const std::vector<std::pair<std::string, std::string>>& parts) {
   if (scope_.dry_run) return;
   details.push_back(channels(parts));
   std::erase_if(details, [](const Details& more) { return !more.table.is_defined() || more.records.empty(); });

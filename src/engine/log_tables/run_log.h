@@ -39,7 +39,8 @@ class RunLog {
   /// `adjust` is given the last good run's DEPDATE, and gives this run's.
   void begin(const std::function<std::int64_t(std::optional<std::int64_t>)>& adjust = {});
   /// Writes the last rows, within `scope.work` if there is one. `parts` are the names and channels of steps or entries.
-  void end(const Result& result, std::vector<Details> details, const std::vector<std::pair<std::string, std::string>>& parts);
+  void end(const Result& result, std::vector<Details> details,
+           const std::vector<std::pair<std::string, std::string>>& parts);
 
  private:
   struct KeptLines;

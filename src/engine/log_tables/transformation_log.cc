@@ -19,10 +19,15 @@ std::int64_t millis_in(pugi::xml_node node, std::string_view tag) {
 
 /// The latest date in the field and table that `where` names. The enclosing work's own writes count.
 std::optional<std::int64_t> latest_date(const Scope& scope, pugi::xml_node where) {
-  db::Transaction reading = scope.work != nullptr ? db::Transaction(scope.log, scope.work->databases()) : db::Transaction(scope.log);
+  db::Transaction reading =
+      scope.work != nullptr ? db::Transaction(scope.log, scope.work->databases()) : db::Transaction(scope.log);
   db::Database& database = reading.database(scope.connection(xml::text(where, "connection"), scope.variables));
   const std::string field = xml::text(where, "field"), table = xml::text(where, "table");
-  const Batch latest = database.query(scope.variables.substitute(fmt::format("SELECT {0} FROM {1} WHERE {0} = (SELECT MAX({0}) FROM {1})", field, table)), {}, 1).rest();
+  const Batch latest = database
+                           .query(scope.variables.substitute(fmt::format(
+                                      "SELECT {0} FROM {1} WHERE {0} = (SELECT MAX({0}) FROM {1})", field, table)),
+                                  {}, 1)
+                           .rest();
   if (latest.empty()) return std::nullopt;
   return Converter(latest.schema()[0], Type::Date).convert(latest.column(0).at(0)).date();
 }
@@ -36,14 +41,17 @@ TransformationLog::TransformationLog(TransformationRun& run)
       log_(run.scope, Kind::Transformation, settings_),
       steps_(Kind::Step, settings_, run.scope) {
   if (steps_.has("LOG_FIELD")) log_.keep_log();
-  log_.begin([this, earliest = run.scope.range_start](std::optional<std::int64_t> last_dependency) { return apply_dates(earliest, last_dependency); });
+  log_.begin([this, earliest = run.scope.range_start](std::optional<std::int64_t> last_dependency) {
+    return apply_dates(earliest, last_dependency);
+  });
 }
 
 std::int64_t TransformationLog::apply_dates(std::int64_t earliest, std::optional<std::int64_t> last_dependency) {
   Scope& scope = run_.scope;
   const std::int64_t now = scope.range_end;
   const pugi::xml_node limit = xml::child(info_, "maxdate");
-  if (!xml::text(limit, "connection").empty() && !xml::text(limit, "table").empty() && !xml::text(limit, "field").empty()) {
+  if (!xml::text(limit, "connection").empty() && !xml::text(limit, "table").empty() &&
+      !xml::text(limit, "field").empty()) {
     if (const auto latest = latest_date(scope, limit)) scope.range_end = *latest + millis_in(limit, "offset");
   }
 
@@ -67,8 +75,12 @@ Lines TransformationLog::lines() const {
   Lines total;
   if (log_.table().slots.empty()) return total;
   for (const StepProgress& step : run_.progress()) {
-    for (const auto& [id, count] : {std::pair{"LINES_READ", &Lines::read}, {"LINES_WRITTEN", &Lines::written}, {"LINES_UPDATED", &Lines::updated},
-                                    {"LINES_INPUT", &Lines::input}, {"LINES_OUTPUT", &Lines::output}, {"LINES_REJECTED", &Lines::rejected}}) {
+    for (const auto& [id, count] : {std::pair{"LINES_READ", &Lines::read},
+                                    {"LINES_WRITTEN", &Lines::written},
+                                    {"LINES_UPDATED", &Lines::updated},
+                                    {"LINES_INPUT", &Lines::input},
+                                    {"LINES_OUTPUT", &Lines::output},
+                                    {"LINES_REJECTED", &Lines::rejected}}) {
       if (same_name(log_.table().find(id)->subject, step.name)) total.*count += step.lines.*count;
     }
   }
@@ -76,7 +88,8 @@ Lines TransformationLog::lines() const {
 }
 
 void TransformationLog::end() {
-  RunLog::Details steps{steps_}, performance{LogTable(Kind::Performance, settings_, run_.scope)}, metrics{LogTable(Kind::Metrics, settings_, run_.scope)};
+  RunLog::Details steps{steps_}, performance{LogTable(Kind::Performance, settings_, run_.scope)},
+      metrics{LogTable(Kind::Metrics, settings_, run_.scope)};
   std::vector<std::pair<std::string, std::string>> parts;
   for (const StepProgress& step : run_.progress()) {
     const std::string& channel = parts.emplace_back(step.name, RunLog::new_channel()).second;
@@ -93,7 +106,8 @@ void TransformationLog::end() {
   }
   if (xml::flag(info_, "capture_step_performance")) performance.records = steps.records;
 
-  const std::int64_t start = std::chrono::floor<std::chrono::milliseconds>(run_.start_time()).time_since_epoch().count();
+  const std::int64_t start =
+      std::chrono::floor<std::chrono::milliseconds>(run_.start_time()).time_since_epoch().count();
   for (const auto& [type, time] : {std::pair{"START", start}, {"STOP", now_millis()}}) {
     if (!metrics.table.is_defined()) break;
     metrics.records.emplace_back(log_.new_record(log_.channel()))
@@ -113,7 +127,8 @@ std::vector<Ddl> TransformationLog::missing_ddl(const Scope& scope) {
   for (const Kind kind : {Kind::Transformation, Kind::Step, Kind::Performance, Kind::Metrics, Kind::Channel}) {
     const LogTable table(kind, xml::child(scope.document->element, "info/log"), scope);
     if (!table.is_defined()) continue;
-    for (Ddl& ddl : table.missing_ddl(scope.work->databases().database(*table.connection))) statements.push_back(std::move(ddl));
+    for (Ddl& ddl : table.missing_ddl(scope.work->databases().database(*table.connection)))
+      statements.push_back(std::move(ddl));
   }
   return statements;
 }

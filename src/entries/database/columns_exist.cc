@@ -6,8 +6,10 @@ namespace {
 class ColumnsExist : public TableEntry {
   void declare(Declaration& o) override {
     declare_table(o);
-    o.list("fields/field", columns_, [](Declaration& item, std::string& name) { item("name", name, "Column", "A column's name.").variables(); },
-           "Columns", "The columns that the table must have.");
+    o.list(
+        "fields/field", columns_,
+        [](Declaration& item, std::string& name) { item("name", name, "Column", "A column's name.").variables(); },
+        "Columns", "The columns that the table must have.");
   }
 
   void run(Result& result) override {

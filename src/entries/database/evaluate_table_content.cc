@@ -18,20 +18,26 @@ class EvaluateTableContent : public TableEntry {
     using enum Condition;
     declare_table(o);
     o.choice("success_condition", condition_,
-             {{"rows_count_equal", Equal}, {"rows_count_different", Different}, {"rows_count_smaller", Smaller},
-              {"rows_count_smaller_equal", SmallerOrEqual}, {"rows_count_greater", Greater}, {"rows_count_greater_equal", GreaterOrEqual}},
+             {{"rows_count_equal", Equal},
+              {"rows_count_different", Different},
+              {"rows_count_smaller", Smaller},
+              {"rows_count_smaller_equal", SmallerOrEqual},
+              {"rows_count_greater", Greater},
+              {"rows_count_greater_equal", GreaterOrEqual}},
              "Success when rows count", "How the count must compare with the limit.");
     o("limit", limit_, "Limit", "The number to compare with.").variables();
     o("is_custom_sql", uses_query_, "Custom SQL", "Counts the rows of a query, whatever their values.");
     o("custom_sql", query_, "SQL script", "That query.").names(Role::Sql);
     o("is_usevars", substitutes_, "Use variable substitution", "Substitutes variables in the query.");
     o("add_rows_result", adds_rows_, "Add rows to result", "Hands the query's rows to the next entry.");
-    o("clear_result_rows", clears_rows_, "Clear list of result rows before execution", "Drops the rows of earlier entries.");
+    o("clear_result_rows", clears_rows_, "Clear list of result rows before execution",
+      "Drops the rows of earlier entries.");
   }
 
   void run(Result& result) override {
     result.lines.read = uses_query_ ? rows_of_query(result) : rows_of_table();
-    result.success = holds(condition_, static_cast<std::int64_t>(result.lines.read), ascii::integer(limit_).value_or(0));
+    result.success =
+        holds(condition_, static_cast<std::int64_t>(result.lines.read), ascii::integer(limit_).value_or(0));
     const bool false_is_error = context().variables().is_on("KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES");
     result.errors = !result.success && false_is_error ? 1 : 0;
   }

@@ -12,10 +12,12 @@ class Sql : public Entry {
     };
     o("connection", connection_, "Connection", "The database to use.").names(Role::Connection);
     o("sql", script_, "SQL script", "Statements, separated by semicolons.").names(Role::Sql);
-    flag("useVariableSubstitution", substitutes_, "Use variable substitution", "T substitutes variables in the script.");
+    flag("useVariableSubstitution", substitutes_, "Use variable substitution",
+         "T substitutes variables in the script.");
     flag("sqlfromfile", from_file_, "SQL from file", "T reads the script from a file.");
     o("sqlfilename", file_, "SQL filename", "That file.").names(Role::Path);
-    flag("sendOneStatement", one_statement_, "Send SQL as single statement", "T says that the script is one statement.");
+    flag("sendOneStatement", one_statement_, "Send SQL as single statement",
+         "T says that the script is one statement.");
   }
 
   Effect effect() const override { return Effect::Undoable; }

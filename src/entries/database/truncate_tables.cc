@@ -19,7 +19,8 @@ struct TableName {
 class TruncateTables : public Entry {
   void declare(Declaration& o) override {
     o("connection", connection_, "Connection", "The database to use.").names(Role::Connection);
-    o("arg_from_previous", from_rows_, "Copy previous result to args", "The result rows name the tables, and in a second field their schemas.");
+    o("arg_from_previous", from_rows_, "Copy previous result to args",
+      "The result rows name the tables, and in a second field their schemas.");
     o.list("fields/field", tables_, "Selected tables", "The tables to empty, in order.");
   }
 

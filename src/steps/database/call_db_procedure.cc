@@ -15,8 +15,8 @@ struct Argument {
 
   void declare(Declaration& o) {
     o("name", name, "Name", "The field that is passed in, or that is added.");
-    o.choice("direction", direction, {{"IN", Direction::In}, {"OUT", Direction::Out}, {"INOUT", Direction::InOut}}, "Direction",
-             "OUT adds a field, and INOUT changes one.");
+    o.choice("direction", direction, {{"IN", Direction::In}, {"OUT", Direction::Out}, {"INOUT", Direction::InOut}},
+             "Direction", "OUT adds a field, and INOUT changes one.");
     o("type", type, "Type", "The type of what comes out.");
   }
 };
@@ -26,7 +26,8 @@ class CallDbProcedure : public DatabaseStep {
     declare_connection(o);
     o("procedure", procedure_.name, "Procedure name", "The stored function or procedure.").variables();
     o.list("lookup/arg", arguments_, "Parameters", "Its arguments, in order.");
-    o("result/name", result_, "Result name", "The field for a function's result; empty for none.").names(Role::NewField);
+    o("result/name", result_, "Result name", "The field for a function's result; empty for none.")
+        .names(Role::NewField);
     o("result/type", result_type_, "Result type", "The type of that field.");
     o("auto_commit", commits_each_, "Enable auto commit", "Commits after each call, if SAMOVAR_COMMIT is steps.");
   }
@@ -40,7 +41,8 @@ class CallDbProcedure : public DatabaseStep {
     for (const Argument& argument : arguments_) procedure_.arguments.push_back({argument.direction, argument.type});
     db::CommitPace pace(database(), commits_each_ ? 1 : std::numeric_limits<std::int64_t>::max());
     if (!hops.input().connected()) call(hops, Batch({}, {}, 1));
-    while (const auto batch = co_await hops.input().next()) pace.write(*batch, [&](const Batch& rows) { call(hops, rows); });
+    while (const auto batch = co_await hops.input().next())
+      pace.write(*batch, [&](const Batch& rows) { call(hops, rows); });
     pace.finish();
   }
 
@@ -51,7 +53,8 @@ class CallDbProcedure : public DatabaseStep {
     if (procedure_.has_result) outputs.push_back(added++);
     for (const Argument& argument : arguments_) {
       if (argument.direction != Direction::Out) inputs.push_back(rows.schema().index_of(argument.name));
-      if (argument.direction != Direction::In) outputs.push_back(argument.direction == Direction::Out ? added++ : inputs.back());
+      if (argument.direction != Direction::In)
+        outputs.push_back(argument.direction == Direction::Out ? added++ : inputs.back());
     }
 
     std::vector<std::vector<Column>> parts;
@@ -60,17 +63,21 @@ class CallDbProcedure : public DatabaseStep {
     const auto receive = [&](const db::Matches& matches) {
       if (outputs.empty()) return;
       if (matches.rows.schema().size() < outputs.size()) {
-        throw Error("{} gives {} values, but the step expects {}.", procedure_.name, matches.rows.schema().size(), outputs.size());
+        throw Error("{} gives {} values, but the step expects {}.", procedure_.name, matches.rows.schema().size(),
+                    outputs.size());
       }
-      for (Row i = 0; i < matches.rows.rows(); ++i) picks[matches.parameter_rows[i]] = {static_cast<std::uint32_t>(parts[0].size()), i};
+      for (Row i = 0; i < matches.rows.rows(); ++i)
+        picks[matches.parameter_rows[i]] = {static_cast<std::uint32_t>(parts[0].size()), i};
       for (std::size_t i = 0; i < outputs.size(); ++i) {
         Rejects unfit;
-        parts[i].push_back(Converter(matches.rows.schema()[i], out[outputs[i]].type).convert(matches.rows.column(i), unfit));
+        parts[i].push_back(
+            Converter(matches.rows.schema()[i], out[outputs[i]].type).convert(matches.rows.column(i), unfit));
         unfit.raise();
       }
     };
     Rejects rejects;
-    db::call_each(database(), procedure_, columns_of(rows, inputs), receive, hops.handles_errors() ? &rejects : nullptr);
+    db::call_each(database(), procedure_, columns_of(rows, inputs), receive,
+                  hops.handles_errors() ? &rejects : nullptr);
 
     std::vector<Column> columns = rows.columns();
     columns.resize(out.size());

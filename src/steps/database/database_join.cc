@@ -11,10 +11,13 @@ class DatabaseJoin : public DatabaseStep {
     o("rowlimit", limit_, "Number of rows to return", "The most rows to join to each row; 0 for all.");
     o("outer_join", outer_, "Outer join", "A row that finds nothing goes on, with NULLs.");
     o("replace_vars", substitutes_, "Replace variables", "Substitutes variables in the query.");
-    o.list("parameter/field", parameters_, [](Declaration& item, std::string& name) {
-      item("name", name, "Parameter fieldname", "The field for the next question mark.").names(Role::Field);
-      item.ignore("type", "the field's own type is used, as in Kettle");
-    }, "Parameters", "The fields for the question marks, in order.");
+    o.list(
+        "parameter/field", parameters_,
+        [](Declaration& item, std::string& name) {
+          item("name", name, "Parameter fieldname", "The field for the next question mark.").names(Role::Field);
+          item.ignore("type", "the field's own type is used, as in Kettle");
+        },
+        "Parameters", "The fields for the question marks, in order.");
   }
 
   FieldUse needs(const FieldUse& following) const override {
@@ -31,7 +34,8 @@ class DatabaseJoin : public DatabaseStep {
       for (std::size_t first = 0; first < batch->rows();) {
         const std::size_t count = std::min(window_, batch->rows() - first);
         const std::uint64_t found = join(hops, batch->slice(first, count));
-        window_ = std::clamp<std::size_t>(count * kRowsAhead / (found + 1), 1, 16 * window_ < kRowsAhead ? 16 * window_ : kRowsAhead);
+        window_ = std::clamp<std::size_t>(count * kRowsAhead / (found + 1), 1,
+                                          16 * window_ < kRowsAhead ? 16 * window_ : kRowsAhead);
         first += count;
         co_await hops.room();
       }

@@ -9,7 +9,8 @@
 
 namespace samovar {
 
-/// A step that works on one connection. It connects at the start, so that a refused login stops the run before any row moves.
+/// A step that works on one connection. It connects at the start, so that a refused login stops the run before any row
+/// moves.
 class DatabaseStep : public Step {
  public:
   void start() override { database(); }

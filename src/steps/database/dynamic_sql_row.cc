@@ -12,7 +12,8 @@ class DynamicSqlRow : public DatabaseStep {
     o("rowlimit", limit_, "Number of rows to return", "The most rows to join to each row; 0 for all.");
     o("outer_join", outer_, "Outer join", "A row that finds nothing goes on, with NULLs.");
     o("replace_vars", substitutes_, "Replace variables", "Substitutes variables in the queries.");
-    o("query_only_on_change", reuses_, "Query only on parameters change", "A row with the same query as the one before gets the same results.");
+    o("query_only_on_change", reuses_, "Query only on parameters change",
+      "A row with the same query as the one before gets the same results.");
   }
 
   Schema fields(const InputFields& in) override { return in.main().plus(found().fields()); }
@@ -48,8 +49,10 @@ class DynamicSqlRow : public DatabaseStep {
     std::vector<Outcome> results(queries.size() + 1);
     results[0] = std::move(last_);
     Rejects refused;
-    database().query_each(queries, [&](const db::Matches& matches) { results[matches.parameter_rows[0] + 1].rows.push_back(matches.rows); },
-                          std::max<std::int64_t>(limit_, 0), &refused);
+    database().query_each(
+        queries,
+        [&](const db::Matches& matches) { results[matches.parameter_rows[0] + 1].rows.push_back(matches.rows); },
+        std::max<std::int64_t>(limit_, 0), &refused);
     for (const auto& [query, error] : refused) results[query + 1].error = error;
 
     Rejects rejects;
@@ -74,7 +77,8 @@ class DynamicSqlRow : public DatabaseStep {
     }
     for (std::size_t i = 0; i < given.size(); ++i) {
       if (given[i].type == found()[i].type) continue;
-      return Error("The row's query gives {} as {}, but the template as {}.", shown(given[i].name), name_of(given[i].type), name_of(found()[i].type));
+      return Error("The row's query gives {} as {}, but the template as {}.", shown(given[i].name),
+                   name_of(given[i].type), name_of(found()[i].type));
     }
     return std::nullopt;
   }
@@ -84,7 +88,9 @@ class DynamicSqlRow : public DatabaseStep {
     return *found_;
   }
 
-  std::string substituted(std::string_view sql) const { return substitutes_ ? context().variables().substitute(sql) : std::string(sql); }
+  std::string substituted(std::string_view sql) const {
+    return substitutes_ ? context().variables().substitute(sql) : std::string(sql);
+  }
 
   struct Outcome {
     std::vector<Batch> rows;

@@ -8,9 +8,13 @@ class ExecuteRowSqlScript : public ScriptStep {
   void declare(Declaration& o) override {
     declare_connection(o).injected_as("CONNECTION_NAME");
     o("commit", commit_size_, "Commit", "Rows between commits, if SAMOVAR_COMMIT is steps.").injected_as("COMMIT_SIZE");
-    o("sql_field", field_, "SQL field name", "The field that holds the script.").names(Role::Field).injected_as("SQL_FIELD_NAME");
-    o("sqlFromfile", from_file_, "Read SQL from file", "The field names a file that holds the script.").injected_as("READ_SQL_FROM_FILE");
-    o("sendOneStatement", one_statement_, "Send SQL as single statement", "The script is one statement.").injected_as("SEND_SINGLE_STATEMENT");
+    o("sql_field", field_, "SQL field name", "The field that holds the script.")
+        .names(Role::Field)
+        .injected_as("SQL_FIELD_NAME");
+    o("sqlFromfile", from_file_, "Read SQL from file", "The field names a file that holds the script.")
+        .injected_as("READ_SQL_FROM_FILE");
+    o("sendOneStatement", one_statement_, "Send SQL as single statement", "The script is one statement.")
+        .injected_as("SEND_SINGLE_STATEMENT");
     declare_counts(o, {"UPDATE_STATS", "INSERT_STATS", "DELETE_STATS", "READ_STATS"});
   }
 

@@ -14,7 +14,9 @@ class Template {
     const std::vector<db::Token> tokens = db::tokens_of(script, syntax);
     for (std::size_t i = 0; i + 1 < pieces_.size(); ++i) {
       const char* mark = pieces_[i].end();
-      const auto holds_mark = [&](const db::Token& token) { return token.text.begin() <= mark && mark < token.text.end(); };
+      const auto holds_mark = [&](const db::Token& token) {
+        return token.text.begin() <= mark && mark < token.text.end();
+      };
       const auto token = std::ranges::find_if(tokens, holds_mark);
       in_string_.push_back(token != tokens.end() && token->text.starts_with('\''));
     }
@@ -26,7 +28,9 @@ class Template {
     std::string script(pieces_[0]);
     for (std::size_t i = 0; i < marks(); ++i) {
       const std::string_view text = values[i].text(row);
-      script += quoted[i] ? db::quoted_string(text, syntax_) : in_string_[i] ? kept_within_string(text) : std::string(text);
+      script += quoted[i]       ? db::quoted_string(text, syntax_)
+                : in_string_[i] ? kept_within_string(text)
+                                : std::string(text);
       script += pieces_[i + 1];
     }
     return script;
@@ -50,15 +54,28 @@ class Template {
 class ExecuteSqlScript : public ScriptStep {
   void declare(Declaration& o) override {
     declare_connection(o).injected_as("CONNECTIONNAME");
-    o("sql", script_, "SQL script to execute", "Statements, separated by semicolons.").names(Role::Sql).injected_as("SQL");
-    o("execute_each_row", each_row_, "Execute for each row", "Runs the script for each row. Otherwise it runs once, before any row moves.").injected_as("EXECUTE_FOR_EACH_ROW");
-    o("single_statement", one_statement_, "Execute as a single statement", "The script is one statement.").injected_as("EXECUTE_AS_SINGLE_STATEMENT");
-    o("replace_variables", substitutes_, "Variable substitution", "Substitutes variables in the script.").injected_as("REPLACE_VARIABLES");
-    o("set_params", binds_, "Bind parameters", "Gives the fields to each statement as parameters. Otherwise their text replaces the question marks.").injected_as("BIND_PARAMETERS");
+    o("sql", script_, "SQL script to execute", "Statements, separated by semicolons.")
+        .names(Role::Sql)
+        .injected_as("SQL");
+    o("execute_each_row", each_row_, "Execute for each row",
+      "Runs the script for each row. Otherwise it runs once, before any row moves.")
+        .injected_as("EXECUTE_FOR_EACH_ROW");
+    o("single_statement", one_statement_, "Execute as a single statement", "The script is one statement.")
+        .injected_as("EXECUTE_AS_SINGLE_STATEMENT");
+    o("replace_variables", substitutes_, "Variable substitution", "Substitutes variables in the script.")
+        .injected_as("REPLACE_VARIABLES");
+    o("set_params", binds_, "Bind parameters",
+      "Gives the fields to each statement as parameters. Otherwise their text replaces the question marks.")
+        .injected_as("BIND_PARAMETERS");
     o("quoteString", quotes_, "Quote Strings", "Pastes Strings as quoted literals.").injected_as("QUOTE_STRINGS");
-    o.list("arguments/argument", arguments_, [](Declaration& item, std::string& name) {
-      item("name", name, "Field name", "The field for the next question mark.").names(Role::Field).injected_as("PARAMETER_NAME");
-    }, "Parameters", "The fields for the question marks, in order.");
+    o.list(
+        "arguments/argument", arguments_,
+        [](Declaration& item, std::string& name) {
+          item("name", name, "Field name", "The field for the next question mark.")
+              .names(Role::Field)
+              .injected_as("PARAMETER_NAME");
+        },
+        "Parameters", "The fields for the question marks, in order.");
     declare_counts(o, {"UPDATE_STATS_FIELD", "INSERT_STATS_FIELD", "DELETE_STATS_FIELD", "READ_STATS_FIELD"});
   }
 

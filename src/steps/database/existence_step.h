@@ -39,7 +39,9 @@ class ExistenceStep : public DatabaseStep {
   }
 
  private:
-  Schema with_result(const Schema& in) const { return in.plus({.name = result_, .type = Type::Boolean, .origin = context().name()}); }
+  Schema with_result(const Schema& in) const {
+    return in.plus({.name = result_, .type = Type::Boolean, .origin = context().name()});
+  }
 
   std::string schema_, result_;
   std::map<std::string, std::shared_ptr<const db::Table>> tables_;  ///< Those that the batch has named, found or not.

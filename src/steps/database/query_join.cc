@@ -4,7 +4,8 @@
 
 namespace samovar {
 
-QueryJoin::QueryJoin(Hops& hops, const Batch& in, bool outer, const Rejects& rejects, std::function<const Schema&()> found)
+QueryJoin::QueryJoin(Hops& hops, const Batch& in, bool outer, const Rejects& rejects,
+                     std::function<const Schema&()> found)
     : hops_(hops), in_(in), outer_(outer), rejects_(rejects), found_(std::move(found)) {}
 
 void QueryJoin::add(const db::Matches& matches) {

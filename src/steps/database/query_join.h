@@ -11,7 +11,8 @@ namespace samovar {
 /// Joins the rows of one batch to those that a query gave for each, and puts the result.
 class QueryJoin {
  public:
-  /// With `outer`, a row that found nothing and is not in `rejects` goes on with NULLs. `found` gives the query's fields.
+  /// With `outer`, a row that found nothing and is not in `rejects` goes on with NULLs. `found` gives the query's
+  /// fields.
   QueryJoin(Hops& hops, const Batch& in, bool outer, const Rejects& rejects, std::function<const Schema&()> found);
 
   /// Matches come in the order of the batch's rows.

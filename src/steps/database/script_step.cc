@@ -11,9 +11,12 @@ struct Count {
 };
 
 constexpr std::array<Count, 4> kCounts = {{
-    {"update_field", "Field to contain update stats", "A field for the rows that UPDATEs matched.", &db::ScriptCounts::updated},
-    {"insert_field", "Field to contain insert stats", "A field for the rows that INSERTs added.", &db::ScriptCounts::inserted},
-    {"delete_field", "Field to contain delete stats", "A field for the rows that DELETEs removed.", &db::ScriptCounts::deleted},
+    {"update_field", "Field to contain update stats", "A field for the rows that UPDATEs matched.",
+     &db::ScriptCounts::updated},
+    {"insert_field", "Field to contain insert stats", "A field for the rows that INSERTs added.",
+     &db::ScriptCounts::inserted},
+    {"delete_field", "Field to contain delete stats", "A field for the rows that DELETEs removed.",
+     &db::ScriptCounts::deleted},
     {"read_field", "Field to contain read stats", "A field for the rows that SELECTs gave.", &db::ScriptCounts::read},
 }};
 
@@ -21,7 +24,9 @@ constexpr std::array<Count, 4> kCounts = {{
 
 void ScriptStep::declare_counts(Declaration& o, const std::array<std::string_view, 4>& injection_keys) {
   for (std::size_t i = 0; i < kCounts.size(); ++i) {
-    o(kCounts[i].tag, count_fields_[i], kCounts[i].label, kCounts[i].help).names(Role::NewField).injected_as(injection_keys[i]);
+    o(kCounts[i].tag, count_fields_[i], kCounts[i].label, kCounts[i].help)
+        .names(Role::NewField)
+        .injected_as(injection_keys[i]);
   }
 }
 

@@ -10,14 +10,22 @@ namespace {
 class TableInput : public DatabaseStep {
   void declare(Declaration& o) override {
     declare_connection(o).injected_as("CONNECTIONNAME");
-    o("sql", sql_, "SQL", "The query. Each ? takes a value from the step that supplies parameters.").names(Role::Sql).injected_as("SQL");
-    o("limit", limit_, "Limit size", "The most rows to read for each execution; 0 for all.").variables().injected_as("LIMIT");
-    o("lookup", parameter_step_, "Insert data from step", "The step whose fields are the query's parameters.").names(Role::InputStep);
+    o("sql", sql_, "SQL", "The query. Each ? takes a value from the step that supplies parameters.")
+        .names(Role::Sql)
+        .injected_as("SQL");
+    o("limit", limit_, "Limit size", "The most rows to read for each execution; 0 for all.")
+        .variables()
+        .injected_as("LIMIT");
+    o("lookup", parameter_step_, "Insert data from step", "The step whose fields are the query's parameters.")
+        .names(Role::InputStep);
     o("execute_each_row", each_row_, "Execute for each row",
-      "Runs the query once for each row of parameters. Otherwise all the rows make one list of parameters.").injected_as("EXECUTE_FOR_EACH_ROW");
-    o("variables_active", substitutes_, "Replace variables in script", "Substitutes variables in the query.").injected_as("REPLACE_VARIABLES");
+      "Runs the query once for each row of parameters. Otherwise all the rows make one list of parameters.")
+        .injected_as("EXECUTE_FOR_EACH_ROW");
+    o("variables_active", substitutes_, "Replace variables in script", "Substitutes variables in the query.")
+        .injected_as("REPLACE_VARIABLES");
     o("lazy_conversion_active", unused_, "Enable lazy conversion", "Has no effect.").injected_as("LAZY_CONVERSION");
-    o("cached_row_meta_active", unused_, "Store column info in step meta", "Has no effect: the database is asked.").injected_as("CACHED_ROW_META");
+    o("cached_row_meta_active", unused_, "Store column info in step meta", "Has no effect: the database is asked.")
+        .injected_as("CACHED_ROW_META");
     o.ignore("row-meta", "Spoon's copy of the query's fields");
   }
 
@@ -26,8 +34,10 @@ class TableInput : public DatabaseStep {
     // Without "for each row" there are as many rows of parameters as the query needs.
     std::vector<Field> parameters = row.to_vector();
     const std::string query = sql();
-    const std::size_t marks = std::ranges::count(db::tokens_of(query, database().dialect().syntax()), "?", &db::Token::text);
-    while (!each_row_ && !row.empty() && parameters.size() < marks) parameters.push_back(row[parameters.size() % row.size()]);
+    const std::size_t marks =
+        std::ranges::count(db::tokens_of(query, database().dialect().syntax()), "?", &db::Token::text);
+    while (!each_row_ && !row.empty() && parameters.size() < marks)
+      parameters.push_back(row[parameters.size() % row.size()]);
     return with_origin(database().describe(sql(), Schema(std::move(parameters))));
   }
 
@@ -40,7 +50,8 @@ class TableInput : public DatabaseStep {
     if (parameter_step_.empty()) {
       if (!each_row_) co_await stream(hops, {});
     } else if (each_row_) {
-      while (auto parameters = co_await hops.input(parameter_step_).next()) co_await read_each(hops, std::move(*parameters));
+      while (auto parameters = co_await hops.input(parameter_step_).next())
+        co_await read_each(hops, std::move(*parameters));
     } else {
       co_await stream(hops, co_await all_parameters(hops));
     }
@@ -72,7 +83,8 @@ class TableInput : public DatabaseStep {
       if (count == 1) {
         co_await stream(hops, parameters.slice(first, 1));
       } else {
-        database().query_each(sql(), parameters.slice(first, count), [&](const db::Matches& found) { put(hops, found.rows); }, limit());
+        database().query_each(
+            sql(), parameters.slice(first, count), [&](const db::Matches& found) { put(hops, found.rows); }, limit());
         co_await hops.room();
       }
       first += count;

@@ -15,7 +15,9 @@ struct Mapping {
 
   void declare(Declaration& o) {
     o("column_name", column, "Table field", "The column to fill.").injected_as("DATABASE_FIELD_NAME");
-    o("stream_name", field, "Stream field", "The field that fills it.").names(Role::Field).injected_as("DATABASE_STREAM_NAME");
+    o("stream_name", field, "Stream field", "The field that fills it.")
+        .names(Role::Field)
+        .injected_as("DATABASE_STREAM_NAME");
   }
 };
 
@@ -30,22 +32,44 @@ class TableOutput : public DatabaseStep {
     declare_connection(o).injected_as("CONNECTIONNAME");
     o("schema", schema_, "Target schema", "The table's schema.").variables().injected_as("TARGET_SCHEMA");
     o("table", table_, "Target table", "The table to insert into.").names(Role::Table).injected_as("TARGET_TABLE");
-    o("commit", commit_size_, "Commit size", "Rows between commits, if SAMOVAR_COMMIT is steps; 0 for one commit at the end.").injected_as("COMMIT_SIZE");
-    o("truncate", truncates_, "Truncate table", "Empties the table first, even if no row comes.").injected_as("TRUNCATE_TABLE");
-    o("ignore_errors", ignores_errors_, "Ignore insert errors", "Passes a refused row on without storing it. It needs batch updates off.").injected_as("IGNORE_INSERT_ERRORS");
-    o("use_batch", uses_batch_, "Use batch update for inserts", "Rows go in bulk either way.").injected_as("USE_BATCH_UPDATE");
-    o("specify_fields", maps_fields_, "Specify database fields", "Fills only the listed columns. Otherwise each field goes to its namesake.").injected_as("SPECIFY_DATABASE_FIELDS");
+    o("commit", commit_size_, "Commit size",
+      "Rows between commits, if SAMOVAR_COMMIT is steps; 0 for one commit at the end.")
+        .injected_as("COMMIT_SIZE");
+    o("truncate", truncates_, "Truncate table", "Empties the table first, even if no row comes.")
+        .injected_as("TRUNCATE_TABLE");
+    o("ignore_errors", ignores_errors_, "Ignore insert errors",
+      "Passes a refused row on without storing it. It needs batch updates off.")
+        .injected_as("IGNORE_INSERT_ERRORS");
+    o("use_batch", uses_batch_, "Use batch update for inserts", "Rows go in bulk either way.")
+        .injected_as("USE_BATCH_UPDATE");
+    o("specify_fields", maps_fields_, "Specify database fields",
+      "Fills only the listed columns. Otherwise each field goes to its namesake.")
+        .injected_as("SPECIFY_DATABASE_FIELDS");
     o.list("fields/field", mappings_, "Database fields", "Columns and the fields that fill them.");
-    o("partitioning_enabled", partitions_, "Partition data over tables", "Adds a date to the table's name: sales_202401.").injected_as("PARTITION_OVER_TABLES");
-    o("partitioning_field", partition_field_, "Partitioning field", "The date that picks the table.").names(Role::Field).variables().injected_as("PARTITIONING_FIELD");
+    o("partitioning_enabled", partitions_, "Partition data over tables",
+      "Adds a date to the table's name: sales_202401.")
+        .injected_as("PARTITION_OVER_TABLES");
+    o("partitioning_field", partition_field_, "Partitioning field", "The date that picks the table.")
+        .names(Role::Field)
+        .variables()
+        .injected_as("PARTITIONING_FIELD");
     o("partitioning_daily", daily_, "Partition data per day", "One table for each day.");
     o("partitioning_monthly", monthly_, "Partition data per month", "One table for each month.");
-    o("partition_per", period_, "Partition data per", "For metadata injection: DAY or MONTH.").injected_as("PARTITION_DATA_PER");
-    o("tablename_in_field", table_in_field_, "Is the name of the table defined in a field", "Each row names its table.").injected_as("TABLE_NAME_DEFINED_IN_FIELD");
-    o("tablename_field", table_field_, "Field that contains name of table", "The field that names the table.").names(Role::Field).variables().injected_as("TABLE_NAME_FIELD");
+    o("partition_per", period_, "Partition data per", "For metadata injection: DAY or MONTH.")
+        .injected_as("PARTITION_DATA_PER");
+    o("tablename_in_field", table_in_field_, "Is the name of the table defined in a field", "Each row names its table.")
+        .injected_as("TABLE_NAME_DEFINED_IN_FIELD");
+    o("tablename_field", table_field_, "Field that contains name of table", "The field that names the table.")
+        .names(Role::Field)
+        .variables()
+        .injected_as("TABLE_NAME_FIELD");
     o("tablename_in_table", stores_table_field_, "Store the tablename field", "That field is stored too.");
-    o("return_keys", returns_keys_, "Return auto-generated key", "Adds the key that the table gave each row.").injected_as("RETURN_AUTO_GENERATED_KEY");
-    o("return_field", key_field_, "Name of auto-generated key field", "The field to add.").names(Role::NewField).variables().injected_as("AUTO_GENERATED_KEY_FIELD");
+    o("return_keys", returns_keys_, "Return auto-generated key", "Adds the key that the table gave each row.")
+        .injected_as("RETURN_AUTO_GENERATED_KEY");
+    o("return_field", key_field_, "Name of auto-generated key field", "The field to add.")
+        .names(Role::NewField)
+        .variables()
+        .injected_as("AUTO_GENERATED_KEY_FIELD");
   }
 
   Effect effect() const override { return Effect::Undoable; }
@@ -111,7 +135,8 @@ class TableOutput : public DatabaseStep {
       const bool tolerant = hops.handles_errors() || ignores_errors();
       Rejects refused;
       try {
-        const Batch stored = members.size() == rows.rows() ? columns_of(rows, stored_) : columns_of(rows, stored_).take(members);
+        const Batch stored =
+            members.size() == rows.rows() ? columns_of(rows, stored_) : columns_of(rows, stored_).take(members);
         keys.push_back(insert(table, stored, tolerant ? &refused : nullptr));
       } catch (db::Refusal& refusal) {
         if (!refusal.culprit || members.size() == rows.rows()) throw;
@@ -133,7 +158,8 @@ class TableOutput : public DatabaseStep {
   /// Gives the generated keys, if they are wanted.
   Column insert(const std::string& table, const Batch& rows, Rejects* rejects) {
     if (rejects != nullptr && has_several_tables() && !database().find_table(sql_name(table))) {
-      for (std::size_t row = 0; row < rows.rows(); ++row) rejects->add(row, Error("There is no table {}.", sql_name(table)));
+      for (std::size_t row = 0; row < rows.rows(); ++row)
+        rejects->add(row, Error("There is no table {}.", sql_name(table)));
     } else if (adds_key()) {
       return inserter_for(table).insert_for_keys(rows, rejects);
     } else {
@@ -146,7 +172,8 @@ class TableOutput : public DatabaseStep {
     for (const std::size_t index : stored_) {
       const Column& column = rows.columns()[index];
       for (std::size_t row = column.first_unreadable(); row < column.size(); ++row) {
-        if (column.is_unreadable(row)) rejects.add(row, Error(std::string(column.notes()->text(row))).in_field(rows.schema()[index].name));
+        if (column.is_unreadable(row))
+          rejects.add(row, Error(std::string(column.notes()->text(row))).in_field(rows.schema()[index].name));
       }
     }
   }
@@ -154,7 +181,8 @@ class TableOutput : public DatabaseStep {
   void report_ignored(const Batch& rows, const Rejects& rejects) {
     constexpr std::uint64_t kMostWarnings = 20;
     for (const auto& [row, error] : rejects) {
-      if (++ignored_ <= kMostWarnings) context().log()(LogLevel::Basic, "Row {} was not inserted. {}", rows.position(row), error.message());
+      if (++ignored_ <= kMostWarnings)
+        context().log()(LogLevel::Basic, "Row {} was not inserted. {}", rows.position(row), error.message());
     }
     if (!rejects.empty()) context().tally("not inserted", rejects.size());
   }
@@ -167,10 +195,14 @@ class TableOutput : public DatabaseStep {
     std::map<std::string_view, std::size_t> places;
     for (const Row row : rejects.others(rows.rows())) {
       if (names.text(row).empty()) {
-        throw Error("The field that picks the table is empty.").in_field(table_in_field_ ? table_field_ : partition_field_).at_row(rows.position(row));
+        throw Error("The field that picks the table is empty.")
+            .in_field(table_in_field_ ? table_field_ : partition_field_)
+            .at_row(rows.position(row));
       }
       const auto [place, is_new] = places.try_emplace(names.text(row), tables.size());
-      if (is_new) tables.emplace_back(table_in_field_ ? std::string(names.text(row)) : fmt::format("{}_{}", table_, names.text(row)), Rows());
+      if (is_new)
+        tables.emplace_back(
+            table_in_field_ ? std::string(names.text(row)) : fmt::format("{}_{}", table_, names.text(row)), Rows());
       tables[place->second].second.push_back(row);
     }
     return tables;
@@ -179,7 +211,8 @@ class TableOutput : public DatabaseStep {
   Column periods_of(const Batch& rows) const {
     const std::size_t index = rows.schema().index_of(partition_field_);
     const Field& field = rows.schema()[index];
-    if (!is_temporal(field.type)) throw Error("The partitioning field is a {}, not a Date.", name_of(field.type)).in_field(field.name);
+    if (!is_temporal(field.type))
+      throw Error("The partitioning field is a {}, not a Date.", name_of(field.type)).in_field(field.name);
     Rejects none;
     const Column dates = Converter(field, Type::Date).convert(rows.column(index), none).without_notes();
     const bool daily = period_.empty() ? daily_ : same_name(period_, "DAY");
