@@ -60,7 +60,7 @@ class Respeller {
     std::string out;
     while (!rest_.empty()) out += next_item();
     // Unless a pattern mentions a line end, PCRE2 never starts a match between CR and LF.
-    return (unicode_classes_ ? "(*UCP)" : "") + out + R"(\r{0})";
+    return fmt::format(R"({}{}{}\r{{0}})", unicode_classes_ ? "(*UCP)" : "", unix_lines_ ? "(*LF)" : "", out);
   }
 
  private:
@@ -138,6 +138,7 @@ class Respeller {
       if (letter == 'i') flags.ignore_case = on;
       if (letter == 'x') flags.comments = on;
       if (letter == 'u' || letter == 'U') flags.unicode_case = on;
+      if (letter == 'd') unix_lines_ = on;
       if (letter == 'U') unicode_classes_ = on;
       if (letter != 'u' && letter != 'U' && letter != 'd') out += letter;
     }
@@ -219,7 +220,7 @@ class Respeller {
 
   std::string_view pattern_, rest_;
   std::vector<Flags> flags_{1};
-  bool unicode_classes_ = false;
+  bool unicode_classes_ = false, unix_lines_ = false;
 };
 
 }  // namespace

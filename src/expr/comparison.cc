@@ -45,8 +45,7 @@ Expr compared(Comparison comparison, const Expr& a, const Expr& b) { return comp
 Expr compared_or_null(Comparison comparison, const Expr& a, const Expr& b) { return compare(comparison, a, b, true); }
 
 Expr compared(Comparison comparison, const Operand& a, const Operand& b) {
-  const bool widens = a.field.type == Type::Integer && is_numeric(b.field.type);
-  const Type type = widens ? b.field.type : comparison_type(a.field.type, b.field.type);
+  const Type type = type_to_compare(a.field.type, b.field.type);
   const auto side = [&](const Operand& operand) {
     const Expr value = operand.field.type == type ? operand.value : converted(operand, type);
     return type == Type::String && a.field.collator_strength >= 0 ? collation_key(value, a.field.collator_strength)
@@ -54,6 +53,8 @@ Expr compared(Comparison comparison, const Operand& a, const Operand& b) {
   };
   return compare(comparison, side(a), side(b), false, {.ignore_case = a.field.ignore_case});
 }
+
+Type type_to_compare(Type a, Type b) { return a == Type::Integer && is_numeric(b) ? b : comparison_type(a, b); }
 
 Expr counts_as_null(const Expr& value) {
   if (!empty_is_null(value.type())) return is_null(value);

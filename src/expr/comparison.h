@@ -20,9 +20,10 @@ enum class Comparison : std::uint8_t {
 Expr compared(Comparison comparison, const Expr& a, const Expr& b);
 /// The same, but NULL if either is, and an empty text is a value.
 Expr compared_or_null(Comparison comparison, const Expr& a, const Expr& b);
-/// Converts `b` as Kettle does to compare it with `a`, except that an Integer `a` never costs it its decimals.
-/// Texts compare by the rules that a sort has left on `a`.
+/// Converts both to type_to_compare(). Texts compare by the rules that a sort has left on `a`.
 Expr compared(Comparison comparison, const Operand& a, const Operand& b);
+/// The type of `a`, unless that is Integer and would cost `b` its decimals.
+Type type_to_compare(Type a, Type b);
 
 /// Whether it is NULL, or an empty text that Kettle takes for NULL.
 Expr counts_as_null(const Expr& value);

@@ -17,5 +17,10 @@ std::int64_t needleman_wunsch(std::string_view a, std::string_view b) noexcept;
 double jaro(std::string_view a, std::string_view b) noexcept;
 /// As in Kettle, the common prefix counts in full rather than up to four.
 double jaro_winkler(std::string_view a, std::string_view b) noexcept;
+/// The SecondString library's forms of these two, which Fuzzy match uses: their window goes by the shorter text.
+double narrow_jaro(std::string_view a, std::string_view b) noexcept;
+double narrow_jaro_winkler(std::string_view a, std::string_view b) noexcept;
+/// The share of the pairs of neighbours within words that both have.
+double shared_letter_pairs(std::string_view a, std::string_view b) noexcept;
 
 }  // namespace samovar::expr
