@@ -7,21 +7,23 @@
 namespace samovar::expr {
 namespace {
 
-constexpr int kMaxDepth = 500;
+constexpr int kMaxSyntaxDepth = 500;
 
 bool is_in_identifier(char c) {
   return (ascii::lower(c) >= 'a' && ascii::lower(c) <= 'z') || ascii::is_digit(c) || c == '_' || c == '$' ||
          (c & 0x80) != 0;
 }
 
-Error too_deep() { return Error("the expression nests more than {} deep; split it over several fields", kMaxDepth); }
+Error too_deep() {
+  return Error("the expression nests more than {} deep; split it over several fields", kMaxSyntaxDepth);
+}
 
 }  // namespace
 
 Syntax::Syntax(Kind kind, std::string_view text, std::vector<Syntax> children)
     : kind(kind), text(text), children(std::move(children)) {
   for (const Syntax& child : this->children) depth = std::max(depth, child.depth + 1);
-  if (depth > kMaxDepth) throw too_deep();
+  if (depth > kMaxSyntaxDepth) throw too_deep();
 }
 
 std::optional<Syntax> if_well_formed(Syntax (*parse)(std::string_view), std::string_view source) {
@@ -33,7 +35,7 @@ std::optional<Syntax> if_well_formed(Syntax (*parse)(std::string_view), std::str
 }
 
 Scanner::Nesting::Nesting(Scanner& scanner) : depth_(scanner.depth_) {
-  if (++depth_ > kMaxDepth) throw too_deep();
+  if (++depth_ > kMaxSyntaxDepth) throw too_deep();
 }
 
 std::string_view Scanner::take_bytes(std::size_t count) {

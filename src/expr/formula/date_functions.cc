@@ -89,7 +89,7 @@ Expr now() {
   return call([] { return Date{now_millis() / kMillisPerSecond * kMillisPerSecond}; }, {});
 }
 
-constexpr auto kFunctions = std::to_array<Definition>({
+constexpr auto kDateFunctions = std::to_array<Definition>({
     {"YEAR", 1, 1, part<DatePart::Year>},
     {"MONTH", 1, 1, part<DatePart::Month>},
     {"DAY", 1, 1, part<DatePart::Day>},
@@ -114,6 +114,6 @@ constexpr auto kFunctions = std::to_array<Definition>({
 
 }  // namespace
 
-std::span<const Definition> date_functions() { return kFunctions; }
+std::span<const Definition> date_functions() { return kDateFunctions; }
 
 }  // namespace samovar::expr::formula

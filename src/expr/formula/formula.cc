@@ -35,7 +35,7 @@ const Definition& definition_of(const Syntax& call) {
 void prepare(Syntax& syntax) {
   if (syntax.kind == Kind::Array)
     throw Error("an array is supported only as the values of a function such as SUM or IN");
-  if (syntax.kind == Kind::Call && definition_of(syntax).most == Definition::kAny) {
+  if (syntax.kind == Kind::Call && definition_of(syntax).most == kAny) {
     for (Syntax& child : std::exchange(syntax.children, {})) {
       const std::span items = child.kind == Kind::Array ? std::span(child.children) : std::span(&child, 1);
       std::ranges::move(items, std::back_inserter(syntax.children));

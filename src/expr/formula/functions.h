@@ -10,9 +10,10 @@
 
 namespace samovar::expr::formula {
 
-struct Definition {
-  static constexpr std::size_t kAny = std::numeric_limits<std::size_t>::max();
+/// No limit on the number of arguments.
+constexpr std::size_t kAny = std::numeric_limits<std::size_t>::max();
 
+struct Definition {
   std::string_view name;
   std::size_t least, most;  ///< Arguments.
   Term (*build)(Arguments);

@@ -6,8 +6,6 @@
 namespace samovar::expr::formula {
 namespace {
 
-constexpr std::size_t kAny = Definition::kAny;
-
 Term when(Arguments a) {
   const Term otherwise = a.size() > 2 ? a[2] : Term(boolean(false), Term::Origin::Field);
   return {{a[1], otherwise},
@@ -66,7 +64,7 @@ Term count(Arguments a, Expr (*counts)(const Term&)) {
   return total;
 }
 
-constexpr auto kFunctions = std::to_array<Definition>({
+constexpr auto kLogicFunctions = std::to_array<Definition>({
     {"IF", 2, 3, when},
     {"IFNA", 2, 2, if_missing},
     {"CHOOSE", 3, kAny, choose},
@@ -98,6 +96,6 @@ constexpr auto kFunctions = std::to_array<Definition>({
 
 }  // namespace
 
-std::span<const Definition> logic_functions() { return kFunctions; }
+std::span<const Definition> logic_functions() { return kLogicFunctions; }
 
 }  // namespace samovar::expr::formula

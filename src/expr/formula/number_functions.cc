@@ -9,8 +9,6 @@
 namespace samovar::expr::formula {
 namespace {
 
-constexpr std::size_t kAny = Definition::kAny;
-
 /// A function on doubles, whose result keeps every binary digit.
 template <auto kFunction>
 Term real(Arguments a) {
@@ -72,7 +70,7 @@ Term variance(Arguments a) {
   return call(exact_decimal, {divide(squares, number(static_cast<double>(a.size() - 1)))});
 }
 
-constexpr auto kFunctions = std::to_array<Definition>({
+constexpr auto kNumberFunctions = std::to_array<Definition>({
     {"ABS", 1, 1, [](Arguments a) -> Term { return absolute(a[0].number()); }},
     {"INT", 1, 1, lifted<whole_part>},
     {"MOD", 2, 2, lifted<modulo>},
@@ -109,6 +107,6 @@ constexpr auto kFunctions = std::to_array<Definition>({
 
 }  // namespace
 
-std::span<const Definition> number_functions() { return kFunctions; }
+std::span<const Definition> number_functions() { return kNumberFunctions; }
 
 }  // namespace samovar::expr::formula

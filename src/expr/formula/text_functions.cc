@@ -143,7 +143,7 @@ Term text_or_empty(Arguments a) {
   });
 }
 
-constexpr auto kFunctions = std::to_array<Definition>({
+constexpr auto kTextFunctions = std::to_array<Definition>({
     {"LEN", 1, 1, lifted<length_of>},
     {"UPPER", 1, 1, lifted<text::append_upper>},
     {"LOWER", 1, 1, lifted<text::append_lower>},
@@ -160,7 +160,7 @@ constexpr auto kFunctions = std::to_array<Definition>({
      [](Arguments a) { return a.size() == 3 ? lifted<replace_text>(a) : lifted<replace_occurrence>(a); }},
     {"REPT", 2, 2,
      lifted<[](Text text, Integer times, Buffer& out) { repeat(text, static_cast<Integer>(count_of(times)), out); }>},
-    {"CONCATENATE", 1, Definition::kAny, concatenate},
+    {"CONCATENATE", 1, kAny, concatenate},
     {"STRINGCOUNT", 2, 2, lifted<occurrences>},
     {"EXACT", 2, 2, [](Arguments a) -> Term { return compare(Comparison::Equal, a[0], a[1]); }},
     {"CONTAINS", 2, 2, lifted<[](Text text, Text part) noexcept { return text.contains(part); }>},
@@ -180,6 +180,6 @@ constexpr auto kFunctions = std::to_array<Definition>({
 
 }  // namespace
 
-std::span<const Definition> text_functions() { return kFunctions; }
+std::span<const Definition> text_functions() { return kTextFunctions; }
 
 }  // namespace samovar::expr::formula

@@ -22,7 +22,7 @@ Expr new_format(const Parts& parts) {
 }
 void print(Text format, Date date, Buffer& out) { compiled<format_of>(format).print(date.millis, out); }
 
-Date parse(Text format, Text text) {
+Date read_by_format(Text format, Text text) {
   const DateFormat& reader = compiled<format_of>(format);
   const auto instant = reader.parse(text);
   if (!instant) throw Error("{} is not a date in the mask {}", shown(text), shown(reader.mask()));
@@ -91,7 +91,7 @@ std::vector<Method> date_methods() {
       {"SimpleDateFormat.format(Date)", "String", function(print)},
       {"SimpleDateFormat.format(long)", "String",
        function([](Text format, Integer millis, Buffer& out) { print(format, {millis}, out); })},
-      {"SimpleDateFormat.parse(String)", "Date", function(parse)},
+      {"SimpleDateFormat.parse(String)", "Date", function(read_by_format)},
 
       {"static Calendar.getInstance()", "Calendar", now},
       {"new GregorianCalendar()", "Calendar", now},

@@ -12,7 +12,7 @@ namespace {
 using Integer = std::int64_t;
 using Big = const Decimal&;
 
-Decimal parse(Text text) {
+Decimal parse_decimal(Text text) {
   auto value = Decimal::parse(text);
   if (!value) throw Error("{} is not a decimal number", shown(text));
   return *std::move(value);
@@ -62,14 +62,14 @@ Expr as_int(const Parts& parts) { return fitted("int", as<Type::Integer>(parts))
 Expr by_mask(const Parts& parts) { return formatted(parts[1], parts[0]); }
 
 Body big(Integer value) { return holding({constant(Value::big_number(Decimal(value)))}); }
-Body mode(RoundingMode value) { return holding({integer(value)}); }
+Body mode_constant(RoundingMode value) { return holding({integer(value)}); }
 Body context(Integer digits) { return holding({integer(digits), integer(kHalfEven)}); }
 
 }  // namespace
 
 std::vector<Method> decimal_methods() {
   return {
-      {"new BigDecimal(String)", "BigDecimal", function(parse)},
+      {"new BigDecimal(String)", "BigDecimal", function(parse_decimal)},
       {"new BigDecimal(long)", "BigDecimal", built(as<Type::BigNumber>)},
       {"new BigDecimal(double)", "BigDecimal", function(exact_decimal)},
       {"static BigDecimal.valueOf(long)", "BigDecimal", built(as<Type::BigNumber>)},
@@ -119,21 +119,21 @@ std::vector<Method> decimal_methods() {
       {"BigDecimal.longValue()", "long", built(as<Type::Integer>)},
       {"BigDecimal.intValue()", "int", built(as_int)},
 
-      {"static RoundingMode.UP", "RoundingMode", mode(kUp)},
-      {"static RoundingMode.DOWN", "RoundingMode", mode(kDown)},
-      {"static RoundingMode.CEILING", "RoundingMode", mode(kCeiling)},
-      {"static RoundingMode.FLOOR", "RoundingMode", mode(kFloor)},
-      {"static RoundingMode.HALF_UP", "RoundingMode", mode(kHalfUp)},
-      {"static RoundingMode.HALF_DOWN", "RoundingMode", mode(kHalfDown)},
-      {"static RoundingMode.HALF_EVEN", "RoundingMode", mode(kHalfEven)},
-      {"static RoundingMode.UNNECESSARY", "RoundingMode", mode(kUnnecessary)},
-      {"static BigDecimal.ROUND_UP", "int", mode(kUp)},
-      {"static BigDecimal.ROUND_DOWN", "int", mode(kDown)},
-      {"static BigDecimal.ROUND_CEILING", "int", mode(kCeiling)},
-      {"static BigDecimal.ROUND_FLOOR", "int", mode(kFloor)},
-      {"static BigDecimal.ROUND_HALF_UP", "int", mode(kHalfUp)},
-      {"static BigDecimal.ROUND_HALF_DOWN", "int", mode(kHalfDown)},
-      {"static BigDecimal.ROUND_HALF_EVEN", "int", mode(kHalfEven)},
+      {"static RoundingMode.UP", "RoundingMode", mode_constant(kUp)},
+      {"static RoundingMode.DOWN", "RoundingMode", mode_constant(kDown)},
+      {"static RoundingMode.CEILING", "RoundingMode", mode_constant(kCeiling)},
+      {"static RoundingMode.FLOOR", "RoundingMode", mode_constant(kFloor)},
+      {"static RoundingMode.HALF_UP", "RoundingMode", mode_constant(kHalfUp)},
+      {"static RoundingMode.HALF_DOWN", "RoundingMode", mode_constant(kHalfDown)},
+      {"static RoundingMode.HALF_EVEN", "RoundingMode", mode_constant(kHalfEven)},
+      {"static RoundingMode.UNNECESSARY", "RoundingMode", mode_constant(kUnnecessary)},
+      {"static BigDecimal.ROUND_UP", "int", mode_constant(kUp)},
+      {"static BigDecimal.ROUND_DOWN", "int", mode_constant(kDown)},
+      {"static BigDecimal.ROUND_CEILING", "int", mode_constant(kCeiling)},
+      {"static BigDecimal.ROUND_FLOOR", "int", mode_constant(kFloor)},
+      {"static BigDecimal.ROUND_HALF_UP", "int", mode_constant(kHalfUp)},
+      {"static BigDecimal.ROUND_HALF_DOWN", "int", mode_constant(kHalfDown)},
+      {"static BigDecimal.ROUND_HALF_EVEN", "int", mode_constant(kHalfEven)},
       {"new MathContext(int)", "MathContext", holding({integer(kHalfUp)})},
       {"new MathContext(int,RoundingMode)", "MathContext", holding()},
       {"static MathContext.DECIMAL32", "MathContext", context(7)},

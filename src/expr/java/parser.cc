@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-constexpr std::array kPrimitives = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
+constexpr std::array kPrimitiveNames = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
 
 std::string without_package(const std::string& name) {
   if (name == "java.sql.Date") return name;
@@ -92,7 +92,7 @@ class Parser : Scanner {
         const bool has_operand =
             word.empty() ? at_number() || std::string_view("(\"'~").contains(peek()) : word != "instanceof";
         rest_ = after;
-        if (has_operand || std::ranges::contains(kPrimitives, type)) return type;
+        if (has_operand || std::ranges::contains(kPrimitiveNames, type)) return type;
       }
     }
     rest_ = start;

@@ -23,7 +23,7 @@ std::string letters_of(std::string_view name) {
   return letters;
 }
 
-Spelling::Sound sound_at(const Spelling& at) {
+Spelling::Sound metaphone_sound(const Spelling& at) {
   if (at.letter() != 'C' && at.letter(-1) == at.letter()) return {};
   const std::string_view itself = std::string_view(at.word).substr(at.place, 1);
   if (at.is(0, kVowels)) return {at.is_first() ? itself : ""};
@@ -92,7 +92,7 @@ std::string metaphone(std::string_view name) {
   } else if (spelling.begins({"X"})) {
     spelling.word.front() = 'S';
   }
-  return spelling.encode(sound_at);
+  return spelling.encode(metaphone_sound);
 }
 
 }  // namespace samovar::expr

@@ -33,7 +33,8 @@ double share(std::size_t part, std::size_t whole) { return static_cast<double>(p
 double jaro_score(std::u16string_view in_a, std::u16string_view in_b, std::size_t a, std::size_t b) {
   if (in_a.empty() || in_a.size() != in_b.size()) return 0;
   const std::size_t common = in_a.size();
-  const std::size_t displaced = std::transform_reduce(in_a.begin(), in_a.end(), in_b.begin(), std::size_t{0}, std::plus(), std::not_equal_to());
+  const std::size_t displaced =
+      std::transform_reduce(in_a.begin(), in_a.end(), in_b.begin(), std::size_t{0}, std::plus(), std::not_equal_to());
   return (share(common, a) + share(common, b) + share(common - displaced / 2, common)) / 3;
 }
 
@@ -73,7 +74,8 @@ std::vector<std::uint32_t> letter_pairs(std::string_view text) {
   const std::u16string units = text::to_utf16(text);
   std::vector<std::uint32_t> pairs;
   for (std::size_t i = 1; i < units.size(); ++i) {
-    if (!text::is_space(units[i - 1]) && !text::is_space(units[i])) pairs.push_back(std::uint32_t{units[i - 1]} << 16 | units[i]);
+    if (!text::is_space(units[i - 1]) && !text::is_space(units[i]))
+      pairs.push_back(std::uint32_t{units[i - 1]} << 16 | units[i]);
   }
   std::ranges::sort(pairs);
   return pairs;
@@ -106,7 +108,8 @@ double jaro_winkler(std::string_view a, std::string_view b) noexcept {
 double narrow_jaro(std::string_view a, std::string_view b) noexcept {
   const std::u16string first = text::to_utf16(a), second = text::to_utf16(b);
   const std::size_t reach = std::min(first.size(), second.size()) / 2 + 1;
-  return jaro_score(common_units(first, second, reach), common_units(second, first, reach), first.size(), second.size());
+  return jaro_score(common_units(first, second, reach), common_units(second, first, reach), first.size(),
+                    second.size());
 }
 
 double narrow_jaro_winkler(std::string_view a, std::string_view b) noexcept {

@@ -19,7 +19,8 @@ class RegexEvaluation : public MapStep {
     o("usevar", uses_variables_, "Use variable substitution", "In the regular expression.");
     o("resultfieldname", result_, "Result field", "A Boolean: whether it matched.").names(Role::NewField).variables();
     o("allowcapturegroups", captures_, "Create fields for capture groups", "There must be one field for each group.");
-    o("replacefields", replaces_, "Replace previous fields", "A field of the same name takes the value, and keeps its own where there is none.");
+    o("replacefields", replaces_, "Replace previous fields",
+      "A field of the same name takes the value, and keeps its own where there is none.");
     o("caseinsensitive", flags_[0], "Case-insensitive", "For A to Z.");
     o("comment", flags_[1], "Permit comments", "White space, and lines from # on, are not part of the pattern.");
     o("dotall", flags_[2], "Dotall mode", "A dot matches line ends too.");
@@ -46,13 +47,15 @@ class RegexEvaluation : public MapStep {
     if (!captures_) groups_.clear();
     if (result_.empty() && !captures_) throw Error("name the result field, or create fields for capture groups");
     if (captures_ && groups_.size() != regex_->group_count()) {
-      throw Error("the regular expression has {} capture groups, but there are {} fields for them", regex_->group_count(), groups_.size());
+      throw Error("the regular expression has {} capture groups, but there are {} fields for them",
+                  regex_->group_count(), groups_.size());
     }
     const expr::Operand source = expr::field_of(in, source_);
     text_ = expr::converted(source, Type::String);
     out_ = in;
     results_.clear();
-    if (!result_.empty()) store({.name = result_, .type = Type::Boolean, .origin = context().name()}, expr::slot(in.size(), Type::Boolean));
+    if (!result_.empty())
+      store({.name = result_, .type = Type::Boolean, .origin = context().name()}, expr::slot(in.size(), Type::Boolean));
     for (std::size_t i = 0; i < groups_.size(); ++i) {
       const Field field = groups_[i].made_by(context().name());
       if (field.name.empty()) continue;
@@ -60,7 +63,8 @@ class RegexEvaluation : public MapStep {
       if (replaces_ && in.find(field.name)) {
         const expr::Operand old = expr::field_of(in, field.name);
         untouched = expr::converted(old, field.type);
-        piece = coalesce(piece, expr::converted(old.field.type == field.type ? expr::Operand{field, old.value} : old, Type::String));
+        piece = coalesce(
+            piece, expr::converted(old.field.type == field.type ? expr::Operand{field, old.value} : old, Type::String));
       }
       store(field, if_else(expr::counts_as_null(source.value), untouched, groups_[i].read(piece)));
     }
@@ -76,7 +80,8 @@ class RegexEvaluation : public MapStep {
 
   std::vector<Column> match(const Column& texts) const {
     std::vector<ColumnBuilder> builders;
-    for (std::size_t i = 0; i <= groups_.size(); ++i) builders.emplace_back(i == 0 ? Type::Boolean : Type::String, texts.size());
+    for (std::size_t i = 0; i <= groups_.size(); ++i)
+      builders.emplace_back(i == 0 ? Type::Boolean : Type::String, texts.size());
     Regex::Matcher matcher(*regex_);
     for (std::size_t row = 0; row < texts.size(); ++row) {
       const bool matched = !counts_as_null(texts, row) && matcher.matches(texts.text(row));
@@ -96,7 +101,8 @@ class RegexEvaluation : public MapStep {
     std::vector<Column> columns = in.columns();
     columns.resize(out_.size());
     Rejects failures;
-    for (const auto& [index, value] : results_) columns[index] = expr::broadcast(value.evaluate(expr::Frame(in, failures, found)), in.rows());
+    for (const auto& [index, value] : results_)
+      columns[index] = expr::broadcast(value.evaluate(expr::Frame(in, failures, found)), in.rows());
     for (const auto& [row, error] : failures) rejects.add(row, Error(error.describe()).with_code("REGEX001"));
     return {out_, std::move(columns), in.rows()};
   }

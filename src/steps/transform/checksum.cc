@@ -31,7 +31,8 @@ void append_old_hex(Text digest, Buffer& out) {
 }
 
 void append_decimal_bytes(Text digest, Buffer& out) {
-  out.append(fmt::to_string(fmt::join(std::span(reinterpret_cast<const std::uint8_t*>(digest.data()), digest.size()), "-")));
+  out.append(
+      fmt::to_string(fmt::join(std::span(reinterpret_cast<const std::uint8_t*>(digest.data()), digest.size()), "-")));
 }
 
 class Checksum : public ProjectionStep {
@@ -41,19 +42,37 @@ class Checksum : public ProjectionStep {
  private:
   void declare(Declaration& o) override {
     using enum Algorithm;
-    o.choice("checksumtype", algorithm_, {{"CRC32", Crc32}, {"ADLER32", Adler32}, {"MD5", Md5}, {"SHA-1", Sha1}, {"SHA-256", Sha256}},
-             "Type", "CRC32 and ADLER32 give an Integer.").injected_as("TYPE");
-    o("resultfieldName", target_, "Result field", "It takes the checksum.").names(Role::NewField).variables().injected_as("RESULT_FIELD");
-    o.choice("resultType", form_, {{"string", Form::Decimal}, {"hexadecimal", Form::Hexadecimal}, {"binary", Form::Binary}},
-             "Result type", "For a digest. As a string it is its bytes in decimal, joined by dashes.").injected_as("RESULT_TYPE");
-    o("compatibilityMode", old_hex_, "Compatibility mode", "Gives the faulty hexadecimal of Kettle 4.1.").injected_as("COMPATIBILITY_MODE");
+    o.choice("checksumtype", algorithm_,
+             {{"CRC32", Crc32}, {"ADLER32", Adler32}, {"MD5", Md5}, {"SHA-1", Sha1}, {"SHA-256", Sha256}}, "Type",
+             "CRC32 and ADLER32 give an Integer.")
+        .injected_as("TYPE");
+    o("resultfieldName", target_, "Result field", "It takes the checksum.")
+        .names(Role::NewField)
+        .variables()
+        .injected_as("RESULT_FIELD");
+    o.choice("resultType", form_,
+             {{"string", Form::Decimal}, {"hexadecimal", Form::Hexadecimal}, {"binary", Form::Binary}}, "Result type",
+             "For a digest. As a string it is its bytes in decimal, joined by dashes.")
+        .injected_as("RESULT_TYPE");
+    o("compatibilityMode", old_hex_, "Compatibility mode", "Gives the faulty hexadecimal of Kettle 4.1.")
+        .injected_as("COMPATIBILITY_MODE");
     o.ignore("oldChecksumBehaviour", "Kettle 9.4 goes by the evaluation method instead.");
-    o.choice("evaluationMethod", method_, {{"BYTES", Method::Bytes}, {"PENTAHO_STRINGS", Method::PentahoStrings}, {"NATIVE_STRINGS", Method::NativeStrings}},
-             "Evaluation method", "PENTAHO_STRINGS prints values by their masks, and the others as Java does.").injected_as("EVALUATION_METHOD");
-    o("fieldSeparatorString", separator_, "Field separator", "Goes between the values.").injected_as("FIELD_SEPARATOR_STRING");
-    o.list("fields/field", sources_, [](Declaration& item, std::string& name) {
-             item("name", name, "Field", "Its value is part of the checksum.").names(Role::Field).injected_as("FIELD_NAME");
-           }, "Fields", "With none, all are used.");
+    o.choice("evaluationMethod", method_,
+             {{"BYTES", Method::Bytes},
+              {"PENTAHO_STRINGS", Method::PentahoStrings},
+              {"NATIVE_STRINGS", Method::NativeStrings}},
+             "Evaluation method", "PENTAHO_STRINGS prints values by their masks, and the others as Java does.")
+        .injected_as("EVALUATION_METHOD");
+    o("fieldSeparatorString", separator_, "Field separator", "Goes between the values.")
+        .injected_as("FIELD_SEPARATOR_STRING");
+    o.list(
+        "fields/field", sources_,
+        [](Declaration& item, std::string& name) {
+          item("name", name, "Field", "Its value is part of the checksum.")
+              .names(Role::Field)
+              .injected_as("FIELD_NAME");
+        },
+        "Fields", "With none, all are used.");
   }
 
   void start() override {
@@ -64,13 +83,16 @@ class Checksum : public ProjectionStep {
   Method method() const {
     if (method_ != Method::Unset) return method_;
     const std::string name = ascii::upper(context().variables().get("KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD"));
-    return name == "PENTAHO_STRINGS" ? Method::PentahoStrings : name == "NATIVE_STRINGS" ? Method::NativeStrings : Method::Bytes;
+    return name == "PENTAHO_STRINGS"  ? Method::PentahoStrings
+           : name == "NATIVE_STRINGS" ? Method::NativeStrings
+                                      : Method::Bytes;
   }
 
   Expr bytes_of(const expr::Operand& source) const {
     const Method how = method();
     const Expr for_null = expr::string(how == Method::Bytes ? "" : "null");
-    if (how == Method::PentahoStrings || source.field.type == Type::String) return coalesce(converted(source, Type::String), for_null);
+    if (how == Method::PentahoStrings || source.field.type == Type::String)
+      return coalesce(converted(source, Type::String), for_null);
     if (source.field.type != Type::Binary) return coalesce(java_text(source.value), for_null);
     return coalesce(expr::call([](expr::Bytes bytes) noexcept { return bytes.view; }, {source.value}), for_null);
   }
@@ -78,7 +100,9 @@ class Checksum : public ProjectionStep {
   Expr checksum_of(const Expr& bytes) const {
     if (algorithm_ == Algorithm::Crc32) return expr::call(expr::crc32_of, {bytes});
     if (algorithm_ == Algorithm::Adler32) return expr::call(expr::adler32_of, {bytes});
-    const Digest kind = algorithm_ == Algorithm::Md5 ? Digest::Md5 : algorithm_ == Algorithm::Sha1 ? Digest::Sha1 : Digest::Sha256;
+    const Digest kind = algorithm_ == Algorithm::Md5    ? Digest::Md5
+                        : algorithm_ == Algorithm::Sha1 ? Digest::Sha1
+                                                        : Digest::Sha256;
     const Expr digest = expr::call([kind](Text input) { return digest_of(kind, input); }, {bytes});
     if (form_ == Form::Binary) return expr::call([](Text raw) noexcept { return expr::Bytes{raw}; }, {digest});
     if (form_ == Form::Decimal) return expr::call(append_decimal_bytes, {digest});
@@ -92,7 +116,8 @@ class Checksum : public ProjectionStep {
       parts.push_back(bytes_of(sources_.empty() ? fields.at(i) : fields[sources_[i]]));
     }
     const Expr checksum = checksum_of(expr::joined(std::move(parts)));
-    Field field = new_field(target_, checksum.type(), checksum.type() == Type::Integer ? 10 : -1, checksum.type() == Type::Integer ? 0 : -1);
+    Field field = new_field(target_, checksum.type(), checksum.type() == Type::Integer ? 10 : -1,
+                            checksum.type() == Type::Integer ? 0 : -1);
     field.origin = context().name();
     fields.add(field, checksum);
   }

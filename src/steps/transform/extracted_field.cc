@@ -12,7 +12,8 @@ void ExtractedField::declare(Declaration& o) {
   FormatWords tags = kFormatTags;
   tags.trim = "trimtype";
   o("name", field.name, "New field", "Its name.").names(Role::NewField).injected_as("NAME");
-  declare_format(o, field, tags, {"DATA_TYPE", "FORMAT", "LENGTH", "PRECISION", "DECIMAL", "GROUPING", "CURRENCY", "TRIM_TYPE"});
+  declare_format(o, field, tags,
+                 {"DATA_TYPE", "FORMAT", "LENGTH", "PRECISION", "DECIMAL", "GROUPING", "CURRENCY", "TRIM_TYPE"});
   o("nullif", null_if, "Null if", "A text that stands for NULL, in any case.").injected_as("NULL_IF");
   o("ifnull", if_null, "Default", "The text to read instead of a NULL or blank one.").injected_as("DEFAULT");
 }

@@ -13,8 +13,8 @@ namespace {
 
 using Text = std::string_view;
 
-struct Algorithm {
-  enum class Kind : std::uint8_t { Distance, Similarity, Phonetic };
+struct Measure {
+  enum Kind : std::uint8_t { Distance, Similarity, Phonetic };
   Kind kind;
   /// The type of the measure that goes out.
   Type type;
@@ -25,20 +25,21 @@ struct Algorithm {
 
 std::string as_it_is(Text text) { return std::string(text); }
 template <std::int64_t (*kDistance)(Text, Text)>
-double distance(Text a, Text b) { return static_cast<double>(kDistance(a, b)); }
+double distance(Text a, Text b) {
+  return static_cast<double>(kDistance(a, b));
+}
 double sameness(Text a, Text b) { return a == b ? 1 : 0; }
 
-using enum Algorithm::Kind;
-constexpr Algorithm kLevenshtein{Distance, Type::Integer, as_it_is, distance<expr::levenshtein>};
-constexpr Algorithm kDamerau{Distance, Type::Integer, as_it_is, distance<expr::damerau_levenshtein>};
-constexpr Algorithm kNeedlemanWunsch{Distance, Type::String, text::lower, distance<expr::levenshtein>};
-constexpr Algorithm kJaro{Similarity, Type::Number, text::lower, expr::narrow_jaro};
-constexpr Algorithm kJaroWinkler{Similarity, Type::Number, text::lower, expr::narrow_jaro_winkler};
-constexpr Algorithm kPairs{Similarity, Type::Number, text::upper, expr::shared_letter_pairs};
-constexpr Algorithm kMetaphone{Phonetic, Type::String, expr::metaphone, sameness};
-constexpr Algorithm kDoubleMetaphone{Phonetic, Type::String, expr::double_metaphone, sameness};
-constexpr Algorithm kSoundex{Phonetic, Type::String, expr::soundex, sameness};
-constexpr Algorithm kRefinedSoundex{Phonetic, Type::String, expr::refined_soundex, sameness};
+constexpr Measure kLevenshtein{Measure::Distance, Type::Integer, as_it_is, distance<expr::levenshtein>};
+constexpr Measure kDamerau{Measure::Distance, Type::Integer, as_it_is, distance<expr::damerau_levenshtein>};
+constexpr Measure kNeedlemanWunsch{Measure::Distance, Type::String, text::lower, distance<expr::levenshtein>};
+constexpr Measure kJaro{Measure::Similarity, Type::Number, text::lower, expr::narrow_jaro};
+constexpr Measure kJaroWinkler{Measure::Similarity, Type::Number, text::lower, expr::narrow_jaro_winkler};
+constexpr Measure kPairs{Measure::Similarity, Type::Number, text::upper, expr::shared_letter_pairs};
+constexpr Measure kMetaphone{Measure::Phonetic, Type::String, expr::metaphone, sameness};
+constexpr Measure kDoubleMetaphone{Measure::Phonetic, Type::String, expr::double_metaphone, sameness};
+constexpr Measure kSoundex{Measure::Phonetic, Type::String, expr::soundex, sameness};
+constexpr Measure kRefinedSoundex{Measure::Phonetic, Type::String, expr::refined_soundex, sameness};
 
 struct Returned {
   std::string name, rename;
@@ -55,33 +56,47 @@ class FuzzyMatch : public Step {
     o("lookupfield", known_field_, "Lookup field", "The texts to choose from.").variables();
     o("mainstreamfield", sought_field_, "Main stream field", "The text to match.").names(Role::Field).variables();
     o.choice("algorithm", algorithm_,
-             {{"levenshtein", &kLevenshtein}, {"dameraulevenshtein", &kDamerau}, {"needlemanwunsch", &kNeedlemanWunsch}, {"jaro", &kJaro},
-              {"jarowinkler", &kJaroWinkler}, {"pairsimilarity", &kPairs}, {"metaphone", &kMetaphone}, {"doublemataphone", &kDoubleMetaphone},
-              {"soundex", &kSoundex}, {"refinedsoundex", &kRefinedSoundex}},
+             {{"levenshtein", &kLevenshtein},
+              {"dameraulevenshtein", &kDamerau},
+              {"needlemanwunsch", &kNeedlemanWunsch},
+              {"jaro", &kJaro},
+              {"jarowinkler", &kJaroWinkler},
+              {"pairsimilarity", &kPairs},
+              {"metaphone", &kMetaphone},
+              {"doublemataphone", &kDoubleMetaphone},
+              {"soundex", &kSoundex},
+              {"refinedsoundex", &kRefinedSoundex}},
              "Algorithm", "An edit distance, a similarity from 0 to 1, or a phonetic code.");
     o("caseSensitive", minds_case_, "Case sensitive", "For the Levenshtein distances.");
-    o("closervalue", takes_closest_, "Get closest value", "Otherwise all matches are listed. Of equally close ones, the first applies.");
+    o("closervalue", takes_closest_, "Get closest value",
+      "Otherwise all matches are listed. Of equally close ones, the first applies.");
     o("minimalValue", least_, "Minimal value", "Of the distance or similarity.");
     o("maximalValue", greatest_, "Maximal value", "By default 5 for a distance and 1 for a similarity.");
     o("separator", separator_, "Values separator", "Between the listed matches.").variables();
     o("outputmatchfield", match_field_, "Match field", "It takes the text found.").names(Role::NewField).variables();
-    o("outputvaluefield", measure_field_, "Value field", "It takes the closest one's measure or code.").names(Role::NewField).variables();
+    o("outputvaluefield", measure_field_, "Value field", "It takes the closest one's measure or code.")
+        .names(Role::NewField)
+        .variables();
     o.list("lookup/value", returned_, "Fields to return", "From the row of the closest match.");
   }
 
   void start() override {
-    if (sought_field_.empty() || known_field_.empty() || match_field_.empty()) throw Error("name the main stream, lookup and match fields");
+    if (sought_field_.empty() || known_field_.empty() || match_field_.empty())
+      throw Error("name the main stream, lookup and match fields");
   }
 
-  bool picks_one() const { return takes_closest_ || algorithm_->kind == Phonetic; }
+  bool picks_one() const { return takes_closest_ || algorithm_->kind == Measure::Phonetic; }
   bool gives_measure() const { return takes_closest_ && !measure_field_.empty(); }
-  std::span<const Returned> returned() const { return picks_one() ? std::span(returned_) : std::span<const Returned>(); }
+  std::span<const Returned> returned() const {
+    return picks_one() ? std::span(returned_) : std::span<const Returned>();
+  }
 
   Schema fields(const InputFields& in) override { return output(in.main(), in.of(source_)); }
 
   Schema output(const Schema& in, const Schema& lookup) const {
     std::vector added = {new_field(match_field_, Type::String)};
-    if (gives_measure()) added.push_back(new_field(measure_field_, algorithm_->type, algorithm_->type == Type::Integer ? 10 : -1));
+    if (gives_measure())
+      added.push_back(new_field(measure_field_, algorithm_->type, algorithm_->type == Type::Integer ? 10 : -1));
     for (const Returned& field : returned()) {
       added.push_back(lookup[lookup.index_of(field.name)]);
       added.back().name = field.rename.empty() ? field.name : field.rename;
@@ -96,7 +111,8 @@ class FuzzyMatch : public Step {
       memory_.grow(batch->memory_bytes());
       batches.push_back(*std::move(batch));
     }
-    lookup_ = batches.empty() ? Batch::nulls(hops.input(source_).schema(), 0) : Batch::concat(std::exchange(batches, {}));
+    lookup_ =
+        batches.empty() ? Batch::nulls(hops.input(source_).schema(), 0) : Batch::concat(std::exchange(batches, {}));
     if (!lookup_.empty()) known_ = texts_of(lookup_, known_field_);
     for (std::size_t row = 0; row < known_.size(); ++row) keys_.push_back(key_of(known_.text(row)));
 
@@ -115,10 +131,14 @@ class FuzzyMatch : public Step {
 
   static Column texts_of(const Batch& batch, const std::string& field) {
     Rejects none;
-    return expr::broadcast(expr::converted(expr::field_of(batch.schema(), field), Type::String).evaluate(expr::Frame(batch, none)), batch.rows());
+    return expr::broadcast(
+        expr::converted(expr::field_of(batch.schema(), field), Type::String).evaluate(expr::Frame(batch, none)),
+        batch.rows());
   }
 
-  std::string key_of(Text text) const { return algorithm_->kind == Distance && !minds_case_ ? text::lower(text) : algorithm_->key(text); }
+  std::string key_of(Text text) const {
+    return algorithm_->kind == Measure::Distance && !minds_case_ ? text::lower(text) : algorithm_->key(text);
+  }
 
   struct Match {
     Row row;
@@ -127,13 +147,15 @@ class FuzzyMatch : public Step {
 
   std::vector<Match> matches_of(Text text) const {
     const std::string key = key_of(text);
-    const bool is_distance = algorithm_->kind == Distance;
-    const double least = algorithm_->kind == Phonetic ? 1 : least_.value_or(0);
-    const double greatest = algorithm_->kind == Phonetic ? 1 : greatest_.value_or(is_distance ? 5 : 1);
+    const bool is_distance = algorithm_->kind == Measure::Distance;
+    const double least = algorithm_->kind == Measure::Phonetic ? 1 : least_.value_or(0);
+    const double greatest = algorithm_->kind == Measure::Phonetic ? 1 : greatest_.value_or(is_distance ? 5 : 1);
     std::vector<Match> matches;
     for (Row row = 0; row < keys_.size(); ++row) {
       const double measure = algorithm_->measure(keys_[row], key);
-      if (!(measure >= least && measure <= greatest) || (picks_one() && !is_distance && measure == 0 && known_.text(row) != text)) continue;
+      if (!(measure >= least && measure <= greatest) ||
+          (picks_one() && !is_distance && measure == 0 && known_.text(row) != text))
+        continue;
       if (!picks_one() || matches.empty()) {
         matches.push_back({row, measure});
       } else if (is_distance ? measure < matches.front().measure : measure > matches.front().measure) {
@@ -144,8 +166,8 @@ class FuzzyMatch : public Step {
   }
 
   Value measure_of(Match match) const {
-    if (algorithm_->kind == Phonetic) return Value::text(keys_[match.row]);
-    if (algorithm_->kind == Similarity) return Value::number(match.measure);
+    if (algorithm_->kind == Measure::Phonetic) return Value::text(keys_[match.row]);
+    if (algorithm_->kind == Measure::Similarity) return Value::number(match.measure);
     const auto whole = static_cast<std::int64_t>(match.measure);
     return algorithm_->type == Type::Integer ? Value::integer(whole) : Value::text(std::to_string(whole));
   }
@@ -171,12 +193,13 @@ class FuzzyMatch : public Step {
     }
     std::vector added = {found.finish()};
     if (gives_measure()) added.push_back(measures.finish());
-    for (const Returned& field : returned()) added.push_back(lookup_.column(lookup_.schema().index_of(field.name)).take(rows));
+    for (const Returned& field : returned())
+      added.push_back(lookup_.column(lookup_.schema().index_of(field.name)).take(rows));
     return in.plus(output(in.schema(), lookup_.schema()), added);
   }
 
   std::string source_, known_field_, sought_field_, separator_, match_field_, measure_field_;
-  const Algorithm* algorithm_ = &kLevenshtein;
+  const Measure* algorithm_ = &kLevenshtein;
   bool minds_case_ = false, takes_closest_ = false;
   std::optional<double> least_, greatest_;
   std::vector<Returned> returned_;

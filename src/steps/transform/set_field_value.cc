@@ -10,12 +10,17 @@ struct Copy {
 
   void declare(Declaration& o) {
     o("name", target, "Field", "It keeps its format.").names(Role::Field).variables().injected_as("FIELD_NAME");
-    o("replaceby", source, "Replace by field", "A field of the same type.").names(Role::Field).variables().injected_as("REPLACE_BY_FIELD_VALUE");
+    o("replaceby", source, "Replace by field", "A field of the same type.")
+        .names(Role::Field)
+        .variables()
+        .injected_as("REPLACE_BY_FIELD_VALUE");
   }
 };
 
 class SetFieldValue : public ProjectionStep {
-  void declare(Declaration& o) override { o.list("fields/field", copies_, "Fields", "Each line sees the changes of those before it."); }
+  void declare(Declaration& o) override {
+    o.list("fields/field", copies_, "Fields", "Each line sees the changes of those before it.");
+  }
 
   FieldUse needs(const FieldUse& following) const override {
     FieldUse use = following;
@@ -31,7 +36,8 @@ class SetFieldValue : public ProjectionStep {
       const Field& target = fields.input()[index];
       const expr::Operand source = fields[copy.source];
       if (source.field.type != target.type) {
-        throw Error("{} is of type {}, and cannot take {}, of type {}", shown(copy.target), name_of(target.type), shown(copy.source), name_of(source.field.type));
+        throw Error("{} is of type {}, and cannot take {}, of type {}", shown(copy.target), name_of(target.type),
+                    shown(copy.source), name_of(source.field.type));
       }
       fields.replace(index, target, source.value);
     }

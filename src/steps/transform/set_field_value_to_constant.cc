@@ -14,7 +14,8 @@ struct Assignment {
     o("name", field, "Field", "It keeps its type.").names(Role::Field).injected_as("FIELD_NAME");
     o("value", value, "Replace by value", "Empty is NULL.").injected_as("REPLACE_VALUE");
     o("mask", mask, "Mask", "How the value is written; by default as the field's own.").injected_as("REPLACE_MASK");
-    o("set_empty_string", is_empty, "Set empty string", "Gives an empty String instead of the value.").injected_as("EMPTY_STRING");
+    o("set_empty_string", is_empty, "Set empty string", "Gives an empty String instead of the value.")
+        .injected_as("EMPTY_STRING");
   }
 };
 
@@ -41,7 +42,9 @@ class SetFieldValueToConstant : public ProjectionStep {
       written.type = Type::String;
       if (!line.mask.empty()) written.mask = line.mask;
       const std::string text = uses_variables_ ? context().variables().substitute(line.value) : line.value;
-      const expr::Expr value = line.is_empty ? expr::string("") : line.value.empty() ? expr::null(Type::String) : expr::string(text);
+      const expr::Expr value = line.is_empty        ? expr::string("")
+                               : line.value.empty() ? expr::null(Type::String)
+                                                    : expr::string(text);
       fields.replace(index, field, expr::converted({written, value}, field.type));
     }
   }

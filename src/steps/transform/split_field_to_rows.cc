@@ -8,13 +8,21 @@ namespace {
 
 class SplitFieldToRows : public Step {
   void declare(Declaration& o) override {
-    o("splitfield", source_, "Field to split", "A String field.").names(Role::Field).variables().injected_as("FIELD_TO_SPLIT");
+    o("splitfield", source_, "Field to split", "A String field.")
+        .names(Role::Field)
+        .variables()
+        .injected_as("FIELD_TO_SPLIT");
     o("delimiter", delimiter_, "Delimiter", "The text between the pieces.").variables().injected_as("DELIMITER");
-    o("delimiter_is_regex", is_regex_, "Delimiter is a regular expression", "Otherwise it is plain text.").injected_as("DELIMITER_IS_REGEX");
+    o("delimiter_is_regex", is_regex_, "Delimiter is a regular expression", "Otherwise it is plain text.")
+        .injected_as("DELIMITER_IS_REGEX");
     o("newfield", piece_field_, "New field", "It takes the piece.").names(Role::NewField).injected_as("NEW_FIELD_NAME");
     o("rownum", is_numbered_, "Include row number", "Numbers the pieces from 1.").injected_as("INCLUDE_ROWNUM");
-    o("rownum_field", number_field_, "Row number field", "It takes the number.").names(Role::NewField).variables().injected_as("ROWNUM_FIELD_NAME");
-    o("resetrownumber", restarts_, "Reset row number", "Starts again at each incoming row.").injected_as("RESET_ROWNUM");
+    o("rownum_field", number_field_, "Row number field", "It takes the number.")
+        .names(Role::NewField)
+        .variables()
+        .injected_as("ROWNUM_FIELD_NAME");
+    o("resetrownumber", restarts_, "Reset row number", "Starts again at each incoming row.")
+        .injected_as("RESET_ROWNUM");
   }
 
   FieldUse needs(const FieldUse& following) const override { return FieldUse(following).add(source_); }
@@ -37,7 +45,8 @@ class SplitFieldToRows : public Step {
     while (auto batch = co_await hops.input().next()) {
       const Schema out = output(batch->schema());
       Rejects none;
-      const Column texts = expr::converted(expr::field_of(batch->schema(), source_), Type::String).evaluate(expr::Frame(*batch, none));
+      const Column texts =
+          expr::converted(expr::field_of(batch->schema(), source_), Type::String).evaluate(expr::Frame(*batch, none));
       Rows sources;
       ColumnBuilder pieces(Type::String), numbers(Type::Integer);
       // Each piece repeats its whole row, so a long text must not be repeated a full batch of times.

@@ -20,9 +20,13 @@ struct Part : ExtractedField {
 
 class SplitFields : public MapStep {
   void declare(Declaration& o) override {
-    o("splitfield", source_, "Field to split", "A String field, which the new ones replace.").names(Role::Field).injected_as("FIELD_TO_SPLIT");
+    o("splitfield", source_, "Field to split", "A String field, which the new ones replace.")
+        .names(Role::Field)
+        .injected_as("FIELD_TO_SPLIT");
     o("delimiter", delimiter_, "Delimiter", "The text between the pieces.").variables().injected_as("DELIMITER");
-    o("enclosure", enclosure_, "Enclosure", "A delimiter between two of these does not split. They stay in the value.").variables().injected_as("ENCLOSURE");
+    o("enclosure", enclosure_, "Enclosure", "A delimiter between two of these does not split. They stay in the value.")
+        .variables()
+        .injected_as("ENCLOSURE");
     o.list("fields/field", parts_, "Fields", "One for each piece; further pieces are dropped.");
   }
 
@@ -50,7 +54,9 @@ class SplitFields : public MapStep {
 
   /// False if an enclosure is never closed.
   bool split(std::string_view text, std::vector<std::string_view>& pieces) const {
-    const auto is_at = [&](std::size_t at, std::string_view symbol) { return !symbol.empty() && text.substr(at).starts_with(symbol); };
+    const auto is_at = [&](std::size_t at, std::string_view symbol) {
+      return !symbol.empty() && text.substr(at).starts_with(symbol);
+    };
     bool is_enclosed = false;
     for (std::size_t start = 0, at = 0; at <= text.size();) {
       if (at == text.size() || (!is_enclosed && is_at(at, delimiter_))) {
@@ -68,7 +74,8 @@ class SplitFields : public MapStep {
 
   std::string_view unwrapped(std::string_view piece) const {
     const std::size_t size = enclosure_.size();
-    const bool is_wrapped = removes_enclosure_ && piece.size() >= 2 * size && piece.starts_with(enclosure_) && piece.ends_with(enclosure_);
+    const bool is_wrapped =
+        removes_enclosure_ && piece.size() >= 2 * size && piece.starts_with(enclosure_) && piece.ends_with(enclosure_);
     return is_wrapped ? piece.substr(size, piece.size() - 2 * size) : piece;
   }
 
@@ -87,7 +94,10 @@ class SplitFields : public MapStep {
     for (std::size_t row = 0; row < in.rows(); ++row) {
       pieces.clear();
       if (!split(texts.text(row), pieces)) {
-        rejects.add(row, Error("{} opens the enclosure {} and never closes it. Kettle would drop the rest; correct the value or clear the enclosure", shown(texts.text(row)), enclosure_).in_field(source_));
+        rejects.add(row, Error("{} opens the enclosure {} and never closes it. Kettle would drop the rest; correct the "
+                               "value or clear the enclosure",
+                               shown(texts.text(row)), enclosure_)
+                             .in_field(source_));
       }
       for (std::size_t i = 0; i < parts_.size(); ++i) {
         const std::string_view piece = piece_for(i, pieces);
@@ -97,7 +107,8 @@ class SplitFields : public MapStep {
     std::vector<Column> raw, columns = in.columns();
     std::ranges::transform(builders, std::back_inserter(raw), &ColumnBuilder::finish);
     columns.erase(columns.begin() + place_);
-    for (std::size_t i = 0; i < values_.size(); ++i) columns.insert(columns.begin() + place_ + i, values_[i].evaluate(expr::Frame(in, rejects, raw)));
+    for (std::size_t i = 0; i < values_.size(); ++i)
+      columns.insert(columns.begin() + place_ + i, values_[i].evaluate(expr::Frame(in, rejects, raw)));
     return {out_, std::move(columns), in.rows()};
   }
 

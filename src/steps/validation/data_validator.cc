@@ -14,10 +14,14 @@ using Findings = std::map<Row, std::vector<Error>>;
 
 class DataValidator : public Step {
   void declare(Declaration& o) override {
-    o("validate_all", reports_all_, "Report all errors", "Otherwise a row stops at its first.").injected_as("VALIDATE_ALL");
-    o("concat_errors", joins_errors_, "Output one row", "Joins a row's errors, instead of repeating the row for each.").injected_as("CONCATENATE_ERRORS");
-    o("concat_separator", separator_, "Separator", "Between the joined messages, fields and codes.").injected_as("CONCATENATION_SEPARATOR");
-    o.list("validator_field", validations_, "Validations", "Rows that break one go down the error hop, or fail the run.");
+    o("validate_all", reports_all_, "Report all errors", "Otherwise a row stops at its first.")
+        .injected_as("VALIDATE_ALL");
+    o("concat_errors", joins_errors_, "Output one row", "Joins a row's errors, instead of repeating the row for each.")
+        .injected_as("CONCATENATE_ERRORS");
+    o("concat_separator", separator_, "Separator", "Between the joined messages, fields and codes.")
+        .injected_as("CONCATENATION_SEPARATOR");
+    o.list("validator_field", validations_, "Validations",
+           "Rows that break one go down the error hop, or fail the run.");
   }
 
   void start() override {
@@ -64,7 +68,8 @@ class DataValidator : public Step {
 
   void bind(const Schema& in) {
     rules_.clear();
-    for (const Validation& validation : validations_) std::ranges::move(validation.bind(in), std::back_inserter(rules_));
+    for (const Validation& validation : validations_)
+      std::ranges::move(validation.bind(in), std::back_inserter(rules_));
   }
 
   Findings examine(const Batch& in) const {
@@ -81,7 +86,9 @@ class DataValidator : public Step {
       const Column texts = expr::broadcast(rule.text.evaluate(expr::Frame(in, rejects).subset(broken)), broken.size());
       for (std::size_t i = 0; i < broken.size(); ++i) {
         const std::string value = texts.is_null(i) ? "NULL" : shown(texts.text(i));
-        note(broken[i], rule, rule.description.empty() ? fmt::format("{} in {} {}", value, rule.field, rule.complaint) : rule.description);
+        note(broken[i], rule,
+             rule.description.empty() ? fmt::format("{} in {} {}", value, rule.field, rule.complaint)
+                                      : rule.description);
       }
     }
     return findings;
@@ -111,7 +118,8 @@ class DataValidator : public Step {
     if (repeats_rows) {
       Batch copies = in.take(repeated);
       // So that a limit on the share of errors sees how many rows have been read.
-      copies.set_rows_before(in.position(repeated.back()) - std::min<std::uint64_t>(repeated.size(), in.position(repeated.back())));
+      copies.set_rows_before(in.position(repeated.back()) -
+                             std::min<std::uint64_t>(repeated.size(), in.position(repeated.back())));
       hops.reject(copies, repeats);
     } else {
       hops.reject(in, rejects, counts);
