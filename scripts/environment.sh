@@ -26,10 +26,10 @@ package_manager() {
   chmod +x "$cache/micromamba.part" && mv "$cache/micromamba.part" "$cache/micromamba" && echo "$cache/micromamba"
 }
 
-# environment NAME FILE prints the folder of the environment that FILE lists, and creates it if need be. The folder
+# environment NAME FILE [PARENT] prints the folder of the environment that FILE lists, and creates it if need be. The folder
 # is named after the list, so programs built from another revision keep their libraries.
 environment() (
-  prefix=$cache/$1-$(sha256sum <"$2" | cut -c1-10)
+  prefix=${3:-$cache}/$1-$(sha256sum <"$2" | cut -c1-10)
   mkdir -p "$cache" && exec 9>"$cache/environments.lock" && flock 9 || exit
   if [ ! -e "$prefix/complete" ]; then
     manager=$(package_manager) || exit
@@ -40,6 +40,13 @@ environment() (
   fi
   echo "$prefix"
 )
+
+# Prints the folder of the test tools. Root runs PostgreSQL as nobody, who cannot enter root's home.
+test_environment() {
+  local parent=$cache
+  [ "$(id -u)" != 0 ] || parent=${SAMOVAR_CACHE:-/var/cache/samovar}
+  environment test "$root/tests/environment.yml" "$parent"
+}
 
 # build [TARGET...] brings the optimised build in build/ up to date.
 build() (
