@@ -1,8 +1,9 @@
 """The JavaScript step beyond the shared cases: its Java stand-ins, its limits, and its differences from Kettle."""
 
-import pytest
+from itertools import pairwise
 
-from kettle_xml import csv_input, csv_output, step, transformation
+import pytest
+from kettle_xml import csv_input, csv_output, element, step, transformation
 
 
 def script(code, /, *, compatible=False, start=None, replace=(), **results):
@@ -130,12 +131,40 @@ def test_files_are_written_only_at_commit(project):
         ("sendMail(1, 2, 3, 4, 5);", 3, "sendMail"),
         ("try { java.util.Calendar.getInstance().roll(1, 1); } catch (e) {}", 1, "roll of java.util.Calendar"),
         ("var n = 1;\nn = null.size;", 1, "line 2 of script 'Main': 'n = null.size;'"),
+        ("var n = str2num('12,5');", 1, "give a locale"),
         ("var n = 1e19;", 1, "field 'n'"),
         ("function again() { again(); } again();", 1, "stack overflow"),
     ],
 )
 def test_a_failure_names_its_cause(project, code, exit_code, named):
     assert named in run(project, script(code, n="Integer"), exit_code=exit_code)
+
+
+def test_fire_to_db_reads_rows_and_survives_a_refusal(warehouse):
+    warehouse.execute("create table t (id integer, name varchar(9)); insert into t values (1, 'a'), (2, 'b')")
+    code = """
+        try { fireToDB('db', 'select * from missing'); } catch (e) {}
+        var found = fireToDB('db', 'select id, name from t order by id');
+        var last = found[1][0] + found[1][1] + found.length;
+    """
+    assert run(warehouse, script(code, last="String")) == ["1,2b2"]
+
+
+def test_the_job_entry_can_drop_result_rows(project):
+    def entry(name, kind, **options):
+        return {"name": name, "type": kind, "draw": True, "nr": 0} | options
+
+    project.write("in.csv", "x\n1\n2\n3\n")
+    project.write("rows.ktr", transformation(csv_input("In", "in.csv", x="Integer"), step("Keep", "RowsToResult")))
+    entries = [
+        entry("Start", "SPECIAL", start=True),
+        entry("Rows", "TRANS", filename="${DIR}/rows.ktr"),
+        entry("Drop", "EVAL", script="previous_result.getRows().remove(1); true"),
+        entry("Test", "EVAL", script="rows.map(row => row.getInteger('x', 0)).join() == '1,3'"),
+    ]
+    hops = [{"from": a["name"], "to": b["name"], "enabled": True, "unconditional": True} for a, b in pairwise(entries)]
+    project.write("main.kjb", element("job", {"name": "main", "entries": {"entry": entries}, "hops": {"hop": hops}}))
+    project.run("kitchen", "-file=main.kjb")
 
 
 def test_an_invalid_date_is_an_error(project):

@@ -27,13 +27,13 @@ const DateFormat& format_for(const DateStyle& style) {
   });
 }
 
-const NumberFormat& format_for(const NumberStyle& style) {
-  return kept(style, [&] {
+const NumberFormat& format_for(const NumberStyle& style, bool lenient = false) {
+  return kept(std::pair(style, lenient), [&] {
     NumberSymbols symbols = number_symbols(style.locale);
     if (!style.decimal.empty()) symbols.decimal = style.decimal;
     if (!style.grouping.empty()) symbols.grouping = style.grouping;
     if (!style.currency.empty()) symbols.currency = style.currency;
-    return NumberFormat(style.mask, symbols, true);
+    return NumberFormat(style.mask, symbols, lenient);
   });
 }
 
@@ -61,7 +61,12 @@ std::string print_number(double value, const NumberStyle& style) {
 }
 
 double parse_number(std::string_view text, const NumberStyle& style) {
-  if (const auto number = format_for(style).parse_number(text)) return *number;
+  auto number = format_for(style).parse_number(text);
+  if (number.error_or(NumberFormat::Misfit::Syntax) == NumberFormat::Misfit::Grouping) {
+    throw Error("in {}, three digits do not follow the grouping symbol. Kettle would drop the symbol and read the digits as a whole number. If it marks the decimals, give a locale, as in str2num(text, '#.##', 'de')", shown(text));
+  }
+  if (!number) number = format_for(style, true).parse_number(text);
+  if (number) return *number;
   throw Error("{} is not a number{}", shown(text),
               style.mask.empty() ? "" : " that fits the mask " + shown(style.mask));
 }

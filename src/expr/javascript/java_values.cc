@@ -107,6 +107,12 @@ Handle JavaValues::make(const Column& column, std::size_t row, Form form) {
   return Handle::null();
 }
 
+Handle JavaValues::make_row(const Batch& batch, std::size_t row) {
+  Handle values = js_.make_array();
+  for (std::size_t field = 0; field < batch.schema().size(); ++field) values.set_at(field, make(batch.column(field), row, Form::Java));
+  return values;
+}
+
 Handle JavaValues::wrapped(const Handle& constructor, const Handle& primitive) const {
   JSValue argument = primitive.get();
   return {js_.context(), JS_CallConstructor(js_.context(), constructor.get(), 1, &argument)};

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "expr/javascript/interpreter.h"
-#include "value/column.h"
+#include "value/batch.h"
 
 namespace samovar::js {
 
@@ -23,6 +23,8 @@ class JavaValues {
 
   /// A number with more digits than a double holds is always an object, which keeps them for add().
   Handle make(const Column& column, std::size_t row, Form form);
+  /// An array of a row's values in Form::Java.
+  Handle make_row(const Batch& batch, std::size_t row);
   /// Converts to the column's type as Kettle does with a script's results. After an Error nothing has been added.
   void add(const Handle& value, ColumnBuilder& out);
 

@@ -33,9 +33,7 @@ class Counter {
     const bool falls = range.increment < 0 && range.limit < range.start;
     ColumnBuilder values(Type::Integer, count);
     for (std::size_t i = 0; i < count; ++i) {
-      if (overflowed_)
-        throw Error(
-            "the counter has passed the range of an Integer, where Kettle would change its sign; set a maximum value");
+      if (overflowed_) throw Error("the counter has passed the range of an Integer, where Kettle would change its sign; set a maximum value");
       values.add_integer(next_);
       overflowed_ = __builtin_add_overflow(next_, range.increment, &next_);
       if ((rises && (overflowed_ || next_ > range.limit)) || (falls && (overflowed_ || next_ < range.limit))) {
@@ -61,8 +59,7 @@ class AddSequence : public Step {
     o("schema", schema_, "Schema", "The sequence's schema.").variables();
     o("seqname", sequence_, "Sequence", "The sequence's name.").variables();
     o("use_counter", use_counter_, "Use a counter", "Counts within the run.");
-    o("counter_name", counter_name_, "Counter name",
-      "Steps that give the same name share a counter. By default it is the field's.");
+    o("counter_name", counter_name_, "Counter name", "Steps that give the same name share a counter. By default it is the field's.");
     o("start_at", range_.start, "Start at", "The first value.");
     o("increment_by", range_.increment, "Increment by", "The step between values.");
     o("max_value", range_.limit, "Maximum value", "Past this value the counter starts again.");
@@ -77,6 +74,16 @@ class AddSequence : public Step {
     return field;
   }
 
+  std::vector<Ddl> missing_ddl(const InputFields&) override {
+    std::vector<Ddl> statements;
+    if (!use_database_) return statements;
+    db::Database& database = context().database(connection_);
+    const std::string sequence = database.table_name(schema_, sequence_);
+    for (std::string& statement : db::missing_sequence_ddl(database, sequence, range_.start, range_.increment))
+      statements.push_back({connection_, std::move(statement)});
+    return statements;
+  }
+
   void start() override {
     if (use_database_) {
       database_ = &context().database(connection_);
@@ -86,10 +93,9 @@ class AddSequence : public Step {
     const std::string& name = counter_name_.empty() ? name_ : counter_name_;
     counter_ = &context().shared<Counter>(name);
     if (!counter_->use(range_)) {
-      throw Error(
-          "another step uses the counter {} with a different start, increment or maximum; give this one its own "
-          "'Counter name'",
-          shown(name));
+      throw Error("another step uses the counter {} with a different start, increment or maximum; give this one its own "
+                  "'Counter name'",
+                  shown(name));
     }
   }
 
@@ -103,7 +109,7 @@ class AddSequence : public Step {
 
   Column next_values(std::size_t count) {
     if (counter_ != nullptr) return counter_->take(range_, count);
-    throw Error("database sequences are not supported");
+    return database_->next_values(database_->table_name(schema_, sequence_), count);
   }
 
   std::string name_, connection_, schema_, sequence_, counter_name_;

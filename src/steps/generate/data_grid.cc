@@ -19,8 +19,8 @@ struct GridField {
     o("field_null_if", null_if, "Null if", "A text that means no value, in any case.");
   }
 
-  bool is_blank(std::string_view cell) const {
-    if (null_if.empty()) return text::trimmed(cell).empty();
+  bool is_blank(std::string_view cell, bool keeps_spaces) const {
+    if (null_if.empty()) return !keeps_spaces && text::trimmed(cell).empty();
     return text::equal_ignoring_case(cell.substr(0, cell.find_last_not_of(' ') + 1), null_if);
   }
 };
@@ -66,11 +66,15 @@ class DataGrid : public Step {
   Column read_column(std::size_t index, const Field& field, Rejects& rejects) const {
     const GridField& column = columns_[index];
     const Parser parser(field);
+    const bool keeps_null = context().variables().is_on("KETTLE_DO_NOT_NORMALIZE_NULL_STRING_TO_EMPTY");
+    const bool keeps_spaces = context().variables().is_on("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY");
     ColumnBuilder out(field.type, lines_.size());
     for (const Line& line : lines_) {
       const std::string_view cell = index < line.size() ? std::string_view(line[index]) : "";
-      if (column.empty_string || (!cell.empty() && column.is_blank(cell))) {
+      if (column.empty_string || (!cell.empty() && column.is_blank(cell, keeps_spaces))) {
         out.add(empty_value(field.type));
+      } else if (cell.empty() && keeps_null) {
+        out.add_null();
       } else if (!parser.parse(cell, out)) {
         rejects.add(out.size(), parser.explain(cell));
         out.add_null();

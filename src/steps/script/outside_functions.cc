@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/ascii.h"
+#include "db/database.h"
 #include "engine/transformation_run.h"
 #include "expr/javascript/compiled_masks.h"
 #include "expr/javascript/native.h"
@@ -139,6 +140,15 @@ std::string output_of(std::string_view command) {
   return readable_text_from_binary(output, "");
 }
 
+/// An array of rows. A refusal leaves the transaction usable, since the script may catch it.
+Handle query(js::Interpreter& js, db::Database& database, Text sql) {
+  Batch found;
+  if (const auto refusal = database.attempt([&] { found = database.query(sql).rest(); })) throw Error(*refusal);
+  Handle rows = js.make_array();
+  for (std::size_t row = 0; row < found.rows(); ++row) rows.set_at(row, js.java().make_row(found, row));
+  return rows;
+}
+
 constexpr std::array kLacking{"sendMail", "resolveIP"};
 
 std::string lacking(std::string_view function) {
@@ -156,6 +166,7 @@ void offer_outside_functions(js::Interpreter& js, StepContext& context) {
   offer_logging(js, context.log());
   offer_files(js, context);
   const auto offer = js::offering(js);
+  offer("fireToDB", [&](Text connection, Text sql) { return query(js, context.database(connection), sql); });
   offer("execProcess", [&context](Text command) {
     if (context.run().scope.dry_run) throw js::Uncatchable("a dry run cannot undo execProcess()");
     context.may_block();
