@@ -42,12 +42,7 @@ Handle read_rows(js::Interpreter& js, const std::vector<Batch>& batches) {
   for (const Batch& batch : batches) {
     if (described == nullptr || *described != batch.schema()) meta = js::make_row_meta(js, batch.schema());
     described = &batch.schema();
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      const Handle values = js.make_array();
-      for (std::size_t field = 0; field < batch.schema().size(); ++field)
-        values.set_at(field, js.java().make(batch.column(field), row, js::JavaValues::Form::Java));
-      rows.set_at(count++, js::lifting::result(js, std::array{meta, values}));
-    }
+    for (std::size_t row = 0; row < batch.rows(); ++row) rows.set_at(count++, js::lifting::result(js, std::array{meta, js.java().make_row(batch, row)}));
   }
   return rows;
 }
@@ -72,14 +67,12 @@ Handle make_result(js::Interpreter& js, Result& result, std::int64_t entry_numbe
 }
 
 /// Takes over what the script has changed in previous_result.
-void store_result(const Handle& object, Result& result) {
+void store_result(js::Interpreter& js, const Handle& object, Result& result) {
   const Handle state = object["$state"];
   for (const Count& count : counts_of(result)) *count.value = std::max<std::int64_t>(whole(state[count.property]), 0);
   result.exit_status = static_cast<int>(whole(state["ExitStatus"]));
   std::erase_if(result.files, [&](const ResultFile& file) {
-    return !object["$files"]
-                .invoke("containsKey", {{object.context(), JS_NewString(object.context(), file.name.c_str())}})
-                .truthy();
+    return !object["$files"].invoke("containsKey", {js.make(file.name)}).truthy();
   });
   const Handle kept = object.invoke("$keptRows");
   if (kept.is_null()) return;
@@ -128,7 +121,7 @@ class JavaScript : public Entry {
     js.offer_value("parent_job", [&] { return js::make_variable_space(js, std::span(chain).subspan(1)); });
 
     const bool success = js.run(js::Script(script_), "the script").truthy();
-    if (!previous.is_undefined()) store_result(previous, result);
+    if (!previous.is_undefined()) store_result(js, previous, result);
     result.success = success;
     result.errors = 0;
   }
