@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import pytest
+
 from kettle_xml import csv_input, csv_output, element, step, transformation
 
 

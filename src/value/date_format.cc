@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kLetters = "GyYMLwWDdFEuaHkKhmsSzZX";
 
-std::vector<DatePiece> compile(std::string_view mask) {
+std::vector<DatePiece> date_pieces(std::string_view mask) {
   std::vector<DatePiece> pieces;
   const auto piece = [&](char letter) -> DatePiece& {
     if (pieces.empty() || pieces.back().letter != letter) pieces.push_back({.letter = letter});
@@ -137,7 +137,7 @@ bool FixedDateLayout::print(std::int64_t local, Buffer& out) const {
 DateFormat::DateFormat(std::string_view mask, const Options& options)
     : mask_(mask),
       options_(options),
-      pieces_(compile(mask)),
+      pieces_(date_pieces(mask)),
       fixed_(FixedDateLayout::of(pieces_)),
       weeks_(week_rule(options.locale)) {
   if (fixed_) return;

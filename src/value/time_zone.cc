@@ -24,7 +24,7 @@ namespace {
 constexpr std::int64_t kYear1900 = -2'208'988'800'000, kYear2100 = 4'102'444'800'000;
 constexpr int kBucketBits = 31;  // About 25 days.
 
-std::string utf8(const icu::UnicodeString& text) {
+std::string in_utf8(const icu::UnicodeString& text) {
   std::string result;
   return text.toUTF8String(result);
 }
@@ -43,7 +43,7 @@ std::string machine_zone_name() {
   const std::string link = std::filesystem::read_symlink("/etc/localtime", not_a_link);
   if (link.contains("zoneinfo/")) return without_folder(link);
   icu::UnicodeString id;
-  return utf8(std::unique_ptr<icu::TimeZone>(icu::TimeZone::detectHostTimeZone())->getID(id));
+  return in_utf8(std::unique_ptr<icu::TimeZone>(icu::TimeZone::detectHostTimeZone())->getID(id));
 }
 
 /// The letters that Java prints where ICU has only an offset, by the zone's English name.
@@ -115,7 +115,8 @@ class TimeZone::Rules {
 
   std::string full_label(bool daylight) const {
     icu::UnicodeString label;
-    return utf8(zone_->getDisplayName(static_cast<UBool>(daylight), icu::TimeZone::LONG, icu::Locale::getUS(), label));
+    return in_utf8(
+        zone_->getDisplayName(static_cast<UBool>(daylight), icu::TimeZone::LONG, icu::Locale::getUS(), label));
   }
 
  private:

@@ -42,7 +42,8 @@ Handle read_rows(js::Interpreter& js, const std::vector<Batch>& batches) {
   for (const Batch& batch : batches) {
     if (described == nullptr || *described != batch.schema()) meta = js::make_row_meta(js, batch.schema());
     described = &batch.schema();
-    for (std::size_t row = 0; row < batch.rows(); ++row) rows.set_at(count++, js::lifting::result(js, std::array{meta, js.java().make_row(batch, row)}));
+    for (std::size_t row = 0; row < batch.rows(); ++row)
+      rows.set_at(count++, js::lifting::result(js, std::array{meta, js.java().make_row(batch, row)}));
   }
   return rows;
 }

@@ -63,7 +63,10 @@ std::string print_number(double value, const NumberStyle& style) {
 double parse_number(std::string_view text, const NumberStyle& style) {
   auto number = format_for(style).parse_number(text);
   if (number.error_or(NumberFormat::Misfit::Syntax) == NumberFormat::Misfit::Grouping) {
-    throw Error("in {}, three digits do not follow the grouping symbol. Kettle would drop the symbol and read the digits as a whole number. If it marks the decimals, give a locale, as in str2num(text, '#.##', 'de')", shown(text));
+    throw Error(
+        "in {}, three digits do not follow the grouping symbol. Kettle would drop the symbol and read the digits as a "
+        "whole number. If it marks the decimals, give a locale, as in str2num(text, '#.##', 'de')",
+        shown(text));
   }
   if (!number) number = format_for(style, true).parse_number(text);
   if (number) return *number;

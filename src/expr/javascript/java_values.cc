@@ -109,7 +109,8 @@ Handle JavaValues::make(const Column& column, std::size_t row, Form form) {
 
 Handle JavaValues::make_row(const Batch& batch, std::size_t row) {
   Handle values = js_.make_array();
-  for (std::size_t field = 0; field < batch.schema().size(); ++field) values.set_at(field, make(batch.column(field), row, Form::Java));
+  for (std::size_t field = 0; field < batch.schema().size(); ++field)
+    values.set_at(field, make(batch.column(field), row, Form::Java));
   return values;
 }
 

@@ -33,7 +33,9 @@ class Counter {
     const bool falls = range.increment < 0 && range.limit < range.start;
     ColumnBuilder values(Type::Integer, count);
     for (std::size_t i = 0; i < count; ++i) {
-      if (overflowed_) throw Error("the counter has passed the range of an Integer, where Kettle would change its sign; set a maximum value");
+      if (overflowed_)
+        throw Error(
+            "the counter has passed the range of an Integer, where Kettle would change its sign; set a maximum value");
       values.add_integer(next_);
       overflowed_ = __builtin_add_overflow(next_, range.increment, &next_);
       if ((rises && (overflowed_ || next_ > range.limit)) || (falls && (overflowed_ || next_ < range.limit))) {
@@ -59,7 +61,8 @@ class AddSequence : public Step {
     o("schema", schema_, "Schema", "The sequence's schema.").variables();
     o("seqname", sequence_, "Sequence", "The sequence's name.").variables();
     o("use_counter", use_counter_, "Use a counter", "Counts within the run.");
-    o("counter_name", counter_name_, "Counter name", "Steps that give the same name share a counter. By default it is the field's.");
+    o("counter_name", counter_name_, "Counter name",
+      "Steps that give the same name share a counter. By default it is the field's.");
     o("start_at", range_.start, "Start at", "The first value.");
     o("increment_by", range_.increment, "Increment by", "The step between values.");
     o("max_value", range_.limit, "Maximum value", "Past this value the counter starts again.");
@@ -93,9 +96,10 @@ class AddSequence : public Step {
     const std::string& name = counter_name_.empty() ? name_ : counter_name_;
     counter_ = &context().shared<Counter>(name);
     if (!counter_->use(range_)) {
-      throw Error("another step uses the counter {} with a different start, increment or maximum; give this one its own "
-                  "'Counter name'",
-                  shown(name));
+      throw Error(
+          "another step uses the counter {} with a different start, increment or maximum; give this one its own "
+          "'Counter name'",
+          shown(name));
     }
   }
 
