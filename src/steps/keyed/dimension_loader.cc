@@ -1,0 +1,299 @@
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <utility>
+
+#include "steps/keyed/dimension_table.h"
+#include "value/calendar.h"
+
+namespace samovar::keyed {
+namespace {
+
+using Change = History::Change;
+using StartDate = DimensionOptions::StartDate;
+
+/// The columns that are kept of each stored version.
+enum Kept : std::uint8_t { kKey, kNumber, kFrom, kTo, kDigests };
+/// The columns that are derived from each incoming row, after its key values.
+enum Derived : std::uint8_t { kDate, kStart, kFirstStart, kRowDigests };
+
+/// A history this long is kept for the round even if it is unchanged, rather than read again for each row.
+constexpr Row kLongHistory = 8;
+
+Attributes attributes_at(std::span<const Column> digests, Row row) {
+  return {.versioned = Digest::at(digests[0], row),
+          .overwritten = Digest::at(digests[1], row),
+          .punched = Digest::at(digests[2], row)};
+}
+
+std::string_view label_of(Change change) {
+  constexpr std::array<std::string_view, 4> kLabels = {"unchanged", "overwritten", "versioned", "new"};
+  return kLabels[std::to_underlying(change)];
+}
+
+/// Reads stored versions into histories.
+class StoredVersions {
+ public:
+  StoredVersions(const Batch& stored, std::int64_t first_new_key)
+      : columns_(stored.columns()),
+        keys_(columns_[kKey].values<std::int64_t>()),
+        numbers_(columns_[kNumber].values<std::int64_t>()),
+        from_(columns_[kFrom].values<std::int64_t>()),
+        to_(columns_[kTo].values<std::int64_t>()),
+        first_new_key_(first_new_key) {}
+
+  void read(Span span, History& history) const {
+    history.clear();
+    for (Row row = span.first; row < span.end; ++row) {
+      // With no end it is no version, but a row such as the one for unknown members.
+      if (columns_[kTo].is_null(row)) continue;
+      history.versions().push_back({.key = keys_[row],
+                                    .number = numbers_[row],
+                                    .from = columns_[kFrom].is_null(row) ? kNoStart : from_[row],
+                                    .to = to_[row],
+                                    .attributes = attributes_at(columns_.subspan(kDigests), row),
+                                    .is_from_earlier_run = keys_[row] < first_new_key_});
+    }
+    history.sort();
+  }
+
+ private:
+  std::span<const Column> columns_;
+  std::span<const std::int64_t> keys_, numbers_, from_, to_;
+  std::int64_t first_new_key_;
+};
+
+/// Dimension lookup/update in update mode.
+class DimensionLoader : public RoundWriter {
+ public:
+  DimensionLoader(const DimensionOptions& options, StepContext& context, const Schema& in)
+      : options_(options),
+        context_(context),
+        target_(options.target.open(context)),
+        columns_(options, target_, in),
+        digesters_{Digester(target_, in, columns_.versioned), Digester(target_, in, columns_.overwritten),
+                   Digester(target_, in, columns_.punched)},
+        out_(options.with_key(in, context.name())),
+        stored_(StoredRows::shared(context, query(in))),
+        table_(options, target_, columns_, stored_->key(), context.name()) {
+    const TimeZone zone = TimeZone::local();
+    start_of_time_ = zone.to_instant(local_time({.year = options.min_year}));
+    end_of_time_ = as_stored(zone.to_instant(local_time({.year = options.max_year + 1}) - 1), columns_.to);
+
+    const db::Database::Hold hold(target_.database);
+    target_.database.lock_against_other_runs(*target_.table);
+    table_.add_unknown_row();
+  }
+
+ private:
+  RowQuery query(const Schema& in) const {
+    std::vector<KeyCondition> key = options_.natural_key;
+    for (KeyCondition& part : key) {
+      part.comparator = Comparator::EqualOrNull;
+      part.is_inserted = true;
+    }
+    std::vector<std::string> select = {columns_.key.sql_name, columns_.number.sql_name, columns_.from.sql_name,
+                                       columns_.to.sql_name};
+    for (const Digester& digester : digesters_) std::ranges::copy(digester.sql(), std::back_inserter(select));
+
+    const Field integer{.type = Type::Integer}, date{.type = Type::Date}, digest{.type = Type::Binary};
+    const Schema kept({integer, integer, date, date, digest, digest, digest});
+    const auto reduce = [kept, digesters = digesters_, &from = columns_.from, &to = columns_.to](const Batch& rows) {
+      Rows failed;
+      std::vector<Column> columns = {convert_plainly(rows.column(kKey), Type::Integer, failed),
+                                     convert_plainly(rows.column(kNumber), Type::Integer, failed),
+                                     stored_dates(rows.column(kFrom), from), stored_dates(rows.column(kTo), to)};
+      if (!failed.empty()) throw Error("the technical key and version columns must hold whole numbers");
+      std::size_t first = kDigests;
+      for (const Digester& digester : digesters) {
+        columns.push_back(digester.of_columns(rows, std::exchange(first, first + digester.size())));
+      }
+      return Batch(kept, std::move(columns), rows.rows());
+    };
+    return {.target = target_, .key = TableKey(target_, in, key), .select = select, .reduce = reduce, .kept = kept};
+  }
+
+  Column as_stored(const Column& dates, const db::TableColumn& column) const {
+    if (!is_temporal(column.field.type)) return dates;
+    Rows unfit;
+    const StoredForm form(target_.database.engine(), column, {.type = Type::Date}, StoredForm::Use::Value);
+    return convert_plainly(form.of_field(dates, unfit), Type::Date, unfit);
+  }
+
+  std::int64_t as_stored(std::int64_t date, const db::TableColumn& column) const {
+    return as_stored(Column::repeat(Type::Date, Value::date(date), 1), column).values<std::int64_t>().front();
+  }
+
+  std::shared_ptr<StoredRows> stored_rows() const override { return stored_; }
+  bool can_write_again() const override { return target_.table->can_roll_back; }
+
+  Batch derive(const Batch& in) const override {
+    const auto always = [&](std::int64_t date) {
+      return Column::repeat(Type::Date, Value::date(as_stored(date, columns_.from)), in.rows());
+    };
+    const Column dates = options_.dates_of(in, context_);
+    Column starts = as_stored(dates, columns_.from), first_starts;
+    switch (options_.start_date()) {
+      case StartDate::Usual: first_starts = always(start_of_time_); break;
+      case StartDate::RowDate: first_starts = starts; break;
+      case StartDate::Null: first_starts = Column::nulls(Type::Date, in.rows()); break;
+      case StartDate::TransformationStart:
+        starts = always(run_start(context_));
+        first_starts = always(date_range_start(context_));
+        break;
+      case StartDate::Field: {
+        first_starts = as_stored(as_dates(in, in.schema().index_of(options_.start_date_field)), columns_.from);
+        std::vector<Column::Pick> picks(in.rows());
+        for (Row row = 0; row < in.rows(); ++row) picks[row] = {first_starts.is_null(row) ? 1U : 0U, row};
+        starts = Column::gather(std::array{first_starts, starts}, picks);
+        break;
+      }
+    }
+    std::vector<Column> columns = {dates, starts, first_starts};
+    for (const Digester& digester : digesters_) columns.push_back(digester.of_fields(in));
+    return beside(stored_->key().values(in), batch_of(std::move(columns), in.rows()));
+  }
+
+  Batch output(const Batch& in, const Column& keys, const Rejects& rejects) const override {
+    return without_rejects(with_added(in, out_, std::span(&keys, 1)), rejects);
+  }
+
+  /// The state of one round.
+  class Pass {
+   public:
+    Pass(DimensionLoader& loader, const Round& round)
+        : loader_(loader),
+          round_(round),
+          key_values_(columns_of(round.derived(), 0, loader.stored_->key().schema().size())),
+          derived_(std::span(round.derived().columns()).subspan(key_values_.schema().size())),
+          dates_(derived_[kDate].values<std::int64_t>()),
+          starts_(derived_[kStart].values<std::int64_t>()),
+          first_starts_(derived_[kFirstStart].values<std::int64_t>()),
+          found_(loader.stored_->find_keys(key_values_)),
+          stored_(found_.stored.rows, loader.first_new_key_),
+          member_of_(found_.stored.spans.size(), kNoRow),
+          load_{.end_of_time = loader.end_of_time_} {}
+
+    Written run() {
+      keys_.reserve(round_.rows());
+      for (Row row = 0; row < round_.rows(); ++row) take(row);
+      save();
+      for (const Row row : rows_of_new_versions_) keys_[row] = new_keys_[static_cast<std::size_t>(keys_[row])];
+      if (!new_keys_.empty()) loader_.first_new_key_ = std::min(loader_.first_new_key_, new_keys_.front());
+      loader_.stored_->note_written(key_values_, std::move(changing_rows_));
+
+      written_.result = integer_column(keys_);
+      written_.looked_up = round_.rows();
+      written_.inserted = new_keys_.size();
+      for (const Change change : {Change::New, Change::Versioned, Change::Overwritten, Change::None}) {
+        written_.tallies.emplace_back(label_of(change), counts_[std::to_underlying(change)]);
+      }
+      return std::move(written_);
+    }
+
+   private:
+    struct Member {
+      History history;
+      bool is_unsaved = false;
+    };
+
+    void take(Row row) {
+      const Row key = found_.keys[row];
+      const Span span = found_.stored.spans[key];
+      const bool is_kept = member_of_[key] != kNoRow;
+      if (!is_kept) stored_.read(span, scratch_);
+      History& history = is_kept ? members_[member_of_[key]].history : scratch_;
+      const bool is_watched = loader_.target_.watches_changes();
+      // New members alone can go in one statement and still reach a trigger in order.
+      if (is_watched && !history.versions().empty()) save();
+
+      const Observation observation{.row = row,
+                                    .date = dates_[row],
+                                    .start = starts_[row],
+                                    .first_start = derived_[kFirstStart].is_null(row) ? kNoStart : first_starts_[row],
+                                    .attributes = attributes_at(derived_.subspan(kRowDigests), row)};
+      const History::Outcome outcome = apply(history, observation);
+      keys_.push_back(outcome.version->key);
+      if (outcome.version->made_by != kNoRow) rows_of_new_versions_.push_back(row);
+      ++counts_[std::to_underlying(outcome.change)];
+      written_.updated += (outcome.change == Change::Overwritten ? 1U : 0U) + (outcome.punches ? 1U : 0U);
+
+      if (!is_kept && (outcome.change != Change::None || span.size() > kLongHistory)) {
+        member_of_[key] = static_cast<Row>(members_.size());
+        members_.push_back({.history = std::exchange(scratch_, {})});
+      }
+      if (outcome.change == Change::None) return;
+      changing_rows_.push_back(row);
+      Member& member = members_[member_of_[key]];
+      if (!std::exchange(member.is_unsaved, true)) unsaved_.push_back(&member);
+      // The database must see a doubtful value before a later row can replace it.
+      const Attributes& values = observation.attributes;
+      const bool is_doubtful = values.overwritten.is_unfit() || values.punched.is_unfit();
+      if (is_doubtful || (is_watched && outcome.change != Change::New)) save();
+    }
+
+    History::Outcome apply(History& history, const Observation& observation) {
+      try {
+        return history.apply(observation, load_);
+      } catch (Error& error) {
+        error.at_row(round_.position(observation.row)).in_field(loader_.options_.date_field);
+        throw;
+      }
+    }
+
+    void save() {
+      if (unsaved_.empty()) return;
+      std::vector<History*> histories;
+      for (Member* member : std::exchange(unsaved_, {})) {
+        member->is_unsaved = false;
+        histories.push_back(&member->history);
+      }
+      loader_.table_.save(histories,
+                          {.round = round_, .key_values = key_values_, .dates = dates_, .new_keys = new_keys_});
+    }
+
+    DimensionLoader& loader_;
+    const Round& round_;
+    Batch key_values_;
+    std::span<const Column> derived_;
+    std::span<const std::int64_t> dates_, starts_, first_starts_;
+    FoundKeys found_;
+    StoredVersions stored_;
+
+    Rows member_of_;  ///< For each key, its place in `members_`, if it has one.
+    std::deque<Member> members_;
+    std::vector<Member*> unsaved_;
+    History scratch_;
+    History::Load load_;
+
+    std::vector<std::int64_t> keys_, new_keys_;
+    Rows rows_of_new_versions_, changing_rows_;
+    std::array<std::uint64_t, 4> counts_{};
+    Written written_;
+  };
+
+  Written write(const Round& round) override {
+    target_.database.lock_against_other_runs(*target_.table);
+    return Pass(*this, round).run();
+  }
+
+  const DimensionOptions& options_;
+  StepContext& context_;
+  Target target_;
+  DimensionColumns columns_;
+  std::array<Digester, 3> digesters_;
+  Schema out_;
+  std::shared_ptr<StoredRows> stored_;
+  DimensionTable table_;
+  std::int64_t start_of_time_ = 0, end_of_time_ = 0;
+  std::int64_t first_new_key_ = INT64_MAX;
+};
+
+}  // namespace
+
+std::unique_ptr<RoundWriter> make_dimension_loader(const DimensionOptions& options, StepContext& context,
+                                                   const Schema& in) {
+  return std::make_unique<DimensionLoader>(options, context, in);
+}
+
+}  // namespace samovar::keyed

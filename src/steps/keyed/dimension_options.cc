@@ -1,0 +1,98 @@
+#include "steps/keyed/dimension_options.h"
+
+#include <array>
+#include <chrono>
+#include <utility>
+
+#include "base/ascii.h"
+#include "engine/transformation_run.h"
+#include "value/convert.h"
+#include "value/default_mask.h"
+
+namespace samovar::keyed {
+
+DimensionOptions::UpdateType DimensionOptions::Attribute::type() const {
+  // Old files hold the dialog's labels, or Y for punch through.
+  constexpr auto kTypes = std::to_array<std::pair<std::string_view, UpdateType>>({
+      {"Update", UpdateType::Update},
+      {"Punch through", UpdateType::PunchThrough},
+      {"Y", UpdateType::PunchThrough},
+      {"DateInsertedOrUpdated", UpdateType::DateInsertedOrUpdated},
+      {"Date of last insert or update (without stream field as source)", UpdateType::DateInsertedOrUpdated},
+      {"DateInserted", UpdateType::DateInserted},
+      {"Date of last insert (without stream field as source)", UpdateType::DateInserted},
+      {"DateUpdated", UpdateType::DateUpdated},
+      {"Date of last update (without stream field as source)", UpdateType::DateUpdated},
+      {"LastVersion", UpdateType::LastVersion},
+      {"Last version (without stream field as source)", UpdateType::LastVersion},
+  });
+  for (const auto& [name, type] : kTypes) {
+    if (ascii::equal_ignoring_case(name, type_name)) return type;
+  }
+  return UpdateType::Insert;
+}
+
+std::int64_t DimensionOptions::unknown_key(db::Engine engine) const {
+  // MySQL takes 0 in an auto-increment column as a request for the next key.
+  return engine == db::Engine::MySql && technical_key.source == TechnicalKeyOptions::Source::AutoIncrement ? 1 : 0;
+}
+
+Schema DimensionOptions::with_key(const Schema& in, const std::string& step) const {
+  constexpr int kDigits = 9;
+  std::vector<Field> fields = in.to_vector();
+  for (Field& field : fields) field.trim = Trim::None;
+  Field key = new_field(key_field.empty() ? technical_key.column : key_field, Type::Integer, kDigits, 0);
+  key.origin = step;
+  return Schema(std::move(fields)).plus(key);
+}
+
+Column DimensionOptions::dates_of(const Batch& in, StepContext& context) const {
+  if (date_field.empty()) return Column::repeat(Type::Date, Value::date(run_start(context)), in.rows());
+  Column dates = as_dates(in, in.schema().index_of(date_field));
+  for (Row row = 0; dates.may_have_nulls() && row < in.rows(); ++row) {
+    if (!dates.is_null(row)) continue;
+    throw Error("the date is NULL, so no version is valid at it; give it a value, or filter such rows out")
+        .at_row(in.position(row))
+        .in_field(date_field);
+  }
+  return dates;
+}
+
+std::int64_t run_start(StepContext& context) {
+  return std::chrono::floor<std::chrono::milliseconds>(context.run().start_time()).time_since_epoch().count();
+}
+
+std::int64_t date_range_start(StepContext&) {
+  constexpr std::int64_t kWithoutLogTable = -2'208'992'400'000;  // 1899-12-31 23:00 UTC
+  return kWithoutLogTable;
+}
+
+Column as_dates(const Batch& in, std::size_t field) {
+  Rejects rejects;
+  const Column dates = Converter(in.schema()[field], Type::Date).convert(in.column(field), rejects);
+  rejects.raise(in);
+  return dates.without_notes();
+}
+
+Column stored_dates(const Column& stored, const db::TableColumn& column) {
+  Rows failed;
+  Column dates = convert_plainly(stored, Type::Date, failed);
+  if (failed.empty()) return dates;
+  // A text column of SQLite holds the milliseconds that were written to it.
+  failed.clear();
+  dates = convert_plainly(convert_plainly(stored, Type::Integer, failed), Type::Date, failed);
+  if (!failed.empty()) throw Error("the column {} bounds the versions, but does not hold dates", shown(column.name));
+  return dates;
+}
+
+Batch with_added(const Batch& in, const Schema& out, std::span<const Column> added) {
+  std::vector<Column> columns;
+  columns.reserve(out.size());
+  for (const Column& column : in.columns()) {
+    columns.push_back(column.first_unreadable() == kNoRow ? column.without_notes() : column);
+  }
+  columns.insert(columns.end(), added.begin(), added.end());
+  return {out, std::move(columns), in.rows()};
+}
+
+}  // namespace samovar::keyed

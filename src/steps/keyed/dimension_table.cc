@@ -1,0 +1,235 @@
+#include "steps/keyed/dimension_table.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "value/calendar.h"
+
+namespace samovar::keyed {
+namespace {
+
+using UpdateType = DimensionOptions::UpdateType;
+
+db::TableColumns joined(std::initializer_list<db::TableColumns> lists) {
+  db::TableColumns all;
+  for (const db::TableColumns& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+/// The same values for each of `columns`.
+Batch for_each_of(const db::TableColumns& columns, const Column& values) {
+  return batch_of(std::vector<Column>(columns.size(), values), values.size());
+}
+
+template <class Entry, class Add>
+Column column_of(Type type, std::span<const Entry> entries, const Add& add) {
+  ColumnBuilder column(type, entries.size());
+  for (const Entry& entry : entries) add(*entry.version, column);
+  return column.finish();
+}
+
+void add_number(const Version& version, ColumnBuilder& out) { out.add_integer(version.number); }
+void add_start(const Version& version, ColumnBuilder& out) {
+  version.from == kNoStart ? out.add_null() : out.add_date(version.from);
+}
+void add_end(const Version& version, ColumnBuilder& out) { out.add_date(version.to); }
+void add_is_last(const Version& version, ColumnBuilder& out) { out.add_boolean(version.is_last); }
+
+/// Whether a row was punched through the version after all else that happened to it.
+bool was_punched_last(const Version& version, Row punched_by) {
+  const auto is_before = [&](Row row) { return row == kNoRow || row <= punched_by; };
+  return punched_by != kNoRow && is_before(version.made_by) && is_before(version.stamped_by);
+}
+
+}  // namespace
+
+DimensionColumns::DimensionColumns(const DimensionOptions& options, const Target& target, const Schema& in)
+    : key(target.column(options.technical_key.column)),
+      number(target.column(options.version_column)),
+      from(target.column(options.from_column)),
+      to(target.column(options.to_column)) {
+  for (const KeyCondition& part : options.natural_key) {
+    natural_key.push_back({in.index_of(part.field), &target.column(part.column)});
+  }
+  for (const auto& attribute : options.attributes) {
+    const db::TableColumn* column = &target.column(attribute.column);
+    switch (attribute.type()) {
+      case UpdateType::Insert: versioned.push_back({in.index_of(attribute.field), column}); break;
+      case UpdateType::Update: overwritten.push_back({in.index_of(attribute.field), column}); break;
+      case UpdateType::PunchThrough: punched.push_back({in.index_of(attribute.field), column}); break;
+      case UpdateType::DateInsertedOrUpdated: touched_at.push_back(column); break;
+      case UpdateType::DateInserted: inserted_at.push_back(column); break;
+      case UpdateType::DateUpdated: updated_at.push_back(column); break;
+      case UpdateType::LastVersion: is_last.push_back(column); break;
+    }
+  }
+}
+
+DimensionTable::DimensionTable(const DimensionOptions& options, const Target& target, const DimensionColumns& columns,
+                               const TableKey& natural_key, const std::string& step)
+    : options_(options),
+      target_(target),
+      columns_(columns),
+      natural_key_(natural_key),
+      technical_key_(target, Schema({{.name = "key", .type = Type::Integer}}),
+                     std::array{KeyCondition{.column = options.technical_key.column, .field = "key"}}),
+      changed_at_(joined({columns.updated_at, columns.touched_at})),
+      inserter_(target, options.target, options.technical_key,
+                joined({{&columns.number, &columns.from, &columns.to},
+                        columns_in(columns.natural_key),
+                        columns_in(columns.versioned),
+                        columns_in(columns.overwritten),
+                        columns_in(columns.punched),
+                        columns.inserted_at,
+                        columns.touched_at,
+                        columns.is_last}),
+                step) {}
+
+void DimensionTable::add_unknown_row() const {
+  db::Database& database = target_.database;
+  const db::Table& table = *target_.table;
+  const std::int64_t key = options_.unknown_key(database.engine());
+  const std::string& column = columns_.key.sql_name;
+  if (!database.query(fmt::format("SELECT 1 FROM {} WHERE {} = {} LIMIT 1", table.sql_name, column, key)).rest().empty()) {
+    return;
+  }
+  try {
+    database.execute(table, fmt::format("INSERT INTO {} ({}, {}) VALUES ({}, 1)", table.sql_name, column,
+                                        columns_.number.sql_name, key));
+  } catch (const db::Refusal& refusal) {
+    throw Error("the row for unknown members, with key {}, could not be added to {}: {}. Add it yourself", key,
+                table.sql_name, refusal.message());
+  }
+}
+
+void DimensionTable::save(std::span<History* const> histories, const Source& source) {
+  std::vector<Entry> added, overwritten, ended, renumbered;
+  Rows punched;
+  for (History* history : histories) {
+    if (std::exchange(history->has_new_punch, false)) punched.push_back(history->punched_by());
+    for (Version& version : history->versions()) {
+      const Entry entry{.version = &version, .punched_by = history->punched_by()};
+      if (version.is_new) {
+        added.push_back(entry);
+      } else {
+        if (version.has_new_values) overwritten.push_back(entry);
+        if (version.has_new_end) ended.push_back(entry);
+        if (version.has_new_number) renumbered.push_back(entry);
+      }
+      version.is_new = version.has_new_values = version.has_new_end = version.has_new_number = false;
+    }
+  }
+  const auto by_key = [](const Entry& entry) { return entry.version->key; };
+  std::ranges::sort(added, {}, by_key);
+  std::ranges::sort(overwritten, {}, by_key);
+  // These orders keep unique indexes on the number or on the last version satisfied at each step.
+  std::ranges::sort(ended, {}, [](const Entry& entry) { return std::pair(entry.version->is_last, entry.version->key); });
+  std::ranges::sort(renumbered, std::greater(), [](const Entry& entry) { return entry.version->number; });
+
+  clock_ = now_millis();
+  renumber(renumbered, source);
+  if (target_.watches_changes()) {
+    // There is one row's change here, and triggers see its statements in Kettle's order.
+    insert(added, source);
+    end(ended, source);
+    overwrite(overwritten, source);
+    punch(punched, source);
+  } else {
+    punch(punched, source);
+    overwrite(overwritten, source);
+    end(ended, source);
+    insert(added, source);
+  }
+}
+
+Column DimensionTable::stamps(Entries entries, const Source& source) const {
+  ColumnBuilder dates(Type::Date, entries.size());
+  for (const auto& [version, punched_by] : entries) {
+    const bool has_row_date = version->stamp == Version::Stamp::RowDate && !was_punched_last(*version, punched_by);
+    dates.add_date(has_row_date ? source.dates[version->stamped_by] : clock_);
+  }
+  return dates.finish();
+}
+
+void DimensionTable::insert(Entries entries, const Source& source) {
+  if (entries.empty()) return;
+  Rows made_by, overwritten_by, punched_by;
+  std::vector<Entry> stamped;
+  for (const Entry& entry : entries) {
+    const Version& version = *entry.version;
+    made_by.push_back(version.made_by);
+    overwritten_by.push_back(version.overwritten_by);
+    punched_by.push_back(entry.punched_by == kNoRow ? version.made_by : entry.punched_by);
+    const bool is_punched = was_punched_last(version, entry.punched_by) && !target_.watches_changes();
+    if (version.stamp != Version::Stamp::None || is_punched) stamped.push_back(entry);
+  }
+  Batch rows = batch_of({column_of(Type::Integer, entries, add_number), column_of(Type::Date, entries, add_start),
+                         column_of(Type::Date, entries, add_end)},
+                        entries.size());
+  rows = beside(rows, source.round.take(fields_in(columns_.natural_key), made_by));
+  rows = beside(rows, source.round.take(fields_in(columns_.versioned), made_by));
+  rows = beside(rows, source.round.take(fields_in(columns_.overwritten), overwritten_by));
+  rows = beside(rows, source.round.take(fields_in(columns_.punched), punched_by));
+  rows = beside(rows, for_each_of(columns_.inserted_at, Column::repeat(Type::Date, Value::date(clock_), rows.rows())));
+  rows = beside(rows, for_each_of(columns_.touched_at, stamps(entries, source)));
+  rows = beside(rows, for_each_of(columns_.is_last, column_of(Type::Boolean, entries, add_is_last)));
+
+  const Column keys = inserter_.insert(rows);
+  const auto values = keys.values<std::int64_t>();
+  source.new_keys.insert(source.new_keys.end(), values.begin(), values.end());
+  // An insert leaves these columns to their defaults.
+  update(stamped, columns_.updated_at, for_each_of(columns_.updated_at, stamps(stamped, source)), source);
+}
+
+void DimensionTable::punch(const Rows& rows, const Source& source) const {
+  if (rows.empty()) return;
+  const Batch values = beside(source.round.take(fields_in(columns_.punched), rows),
+                              for_each_of(changed_at_, Column::repeat(Type::Date, Value::date(clock_), rows.size())));
+  KeyedStatement::update(target_, natural_key_, joined({columns_in(columns_.punched), changed_at_}))
+      .run(source.key_values.take(rows), values, {});
+}
+
+void DimensionTable::overwrite(Entries entries, const Source& source) const {
+  Rows rows;
+  for (const Entry& entry : entries) rows.push_back(entry.version->overwritten_by);
+  update(entries, joined({columns_in(columns_.overwritten), changed_at_}),
+         beside(source.round.take(fields_in(columns_.overwritten), rows),
+                for_each_of(changed_at_, stamps(entries, source))),
+         source);
+}
+
+void DimensionTable::end(Entries entries, const Source& source) const {
+  // A version that only trades its interval with another keeps its stamps.
+  std::vector<Entry> closed, traded;
+  for (const Entry& entry : entries) (entry.version->stamp == Version::Stamp::None ? traded : closed).push_back(entry);
+  const auto set_ends = [&](Entries these, const db::TableColumns& stamped) {
+    const Batch ends = beside(batch_of({column_of(Type::Date, these, add_end)}, these.size()),
+                              for_each_of(columns_.is_last, column_of(Type::Boolean, these, add_is_last)));
+    update(these, joined({{&columns_.to}, columns_.is_last, stamped}),
+           beside(ends, for_each_of(stamped, stamps(these, source))), source);
+  };
+  set_ends(closed, changed_at_);
+  set_ends(traded, {});
+}
+
+void DimensionTable::renumber(Entries entries, const Source& source) const {
+  const bool is_unique = std::ranges::any_of(target_.table->indexes, [&](const db::Index& index) {
+    return index.unique && std::ranges::contains(index.columns, target_.position_of(columns_.number));
+  });
+  update(entries, {&columns_.number}, batch_of({column_of(Type::Integer, entries, add_number)}, entries.size()), source,
+         /*in_order=*/is_unique);
+}
+
+void DimensionTable::update(Entries entries, db::TableColumns columns, const Batch& values, const Source& source,
+                            bool in_order) const {
+  if (entries.empty() || columns.empty()) return;
+  const Column keys = column_of(Type::Integer, entries, [&](const Version& version, ColumnBuilder& out) {
+    out.add_integer(version.made_by == kNoRow ? version.key : source.new_keys[static_cast<std::size_t>(version.key)]);
+  });
+  KeyedStatement::update(target_, technical_key_, std::move(columns))
+      .run(technical_key_.values(batch_of({keys}, keys.size())), values,
+           {.in_order = in_order || target_.watches_changes(), .rows_exist = true});
+}
+
+}  // namespace samovar::keyed

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "steps/keyed/digest.h"
+
+namespace samovar::keyed {
+
+/// The start of a version whose start date is NULL.
+constexpr std::int64_t kNoStart = std::numeric_limits<std::int64_t>::min();
+
+/// A dimension row's attributes, by the way in which they change.
+struct Attributes {
+  Digest versioned, overwritten, punched;
+};
+
+/// A row of a dimension, valid from `from` until just before `to`. Incoming rows are named by their number.
+struct Version {
+  /// Which date the "updated" audit columns take.
+  enum class Stamp : std::uint8_t { None, Clock, RowDate };
+
+  std::int64_t key = 0;  ///< With `made_by`, its place among the new versions instead.
+  std::int64_t number = 1, from = 0, to = 0;
+  Attributes attributes;
+  bool is_from_earlier_run = false;
+
+  Row made_by = kNoRow, overwritten_by = kNoRow, stamped_by = kNoRow;
+  Stamp stamp = Stamp::None;
+  bool is_last = false;  ///< Known only once it is made, or its interval changes.
+
+  // What has yet to be written.
+  bool is_new = false, has_new_values = false, has_new_end = false, has_new_number = false;
+
+  bool lasts() const { return from < to; }
+};
+
+/// An incoming row.
+struct Observation {
+  Row row = 0;
+  std::int64_t date = 0;         ///< It describes the version valid at this instant.
+  std::int64_t start = 0;        ///< Where a change that it brings takes effect.
+  std::int64_t first_start = 0;  ///< Where its version starts if none comes before it.
+  Attributes attributes;
+};
+
+/// The versions of one natural key, and the rule by which rows change them. Whatever the rows and their order, no
+/// overlap or hole is added.
+class History {
+ public:
+  enum class Change : std::uint8_t { None, Overwritten, Versioned, New };
+  struct Outcome {
+    Change change;
+    const Version* version;  ///< The row's, until the next call.
+    bool punches = false;
+  };
+  /// What all histories of a load share.
+  struct Load {
+    std::int64_t end_of_time = 0;
+    std::int64_t versions_made = 0;
+  };
+
+  /// Starts afresh. Add the stored versions to versions(), then call sort().
+  void clear();
+  void sort();
+  std::vector<Version>& versions() { return versions_; }
+
+  /// Throws if the row needs a version after the end of time.
+  Outcome apply(Observation row, Load& load);
+
+  /// The last row that was punched through, which every version now follows, or kNoRow.
+  Row punched_by() const { return punched_by_; }
+  bool has_new_punch = false;
+
+ private:
+  std::size_t first_after(std::int64_t instant) const;
+  std::optional<std::size_t> valid_at(std::int64_t instant) const;
+  bool has_successor(std::size_t index) const;
+  Outcome overwrite(std::size_t index, const Observation& row);
+  Outcome fill_gap(const Observation& row, Load& load);
+  Outcome split(std::size_t index, const Observation& row, Load& load);
+  std::optional<std::size_t> revive(std::size_t index, const Observation& row);
+  const Version& insert(std::size_t index, Version version, const Observation& row, Load& load);
+  bool punch(const Version& seen, const Observation& row);
+
+  std::vector<Version> versions_;  ///< In order of time.
+  Row punched_by_ = kNoRow;
+  Digest punched_;
+};
+
+}  // namespace samovar::keyed

@@ -1,0 +1,65 @@
+#include "steps/keyed/keyed_statement.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "db/staging.h"
+
+namespace samovar::keyed {
+namespace {
+
+/// Up to this many rows, a statement for each is quicker than a temporary table.
+constexpr std::size_t kFewRows = 32;
+
+}  // namespace
+
+KeyedStatement::KeyedStatement(Target target, const TableKey& key, db::TableColumns columns, std::string sql)
+    : target_(std::move(target)), key_(&key), columns_(std::move(columns)), sql_(std::move(sql)) {}
+
+KeyedStatement KeyedStatement::update(const Target& target, const TableKey& key, db::TableColumns columns) {
+  std::string sql = fmt::format("UPDATE {} SET ", target.table->sql_name);
+  for (std::size_t i = 0; i < columns.size(); ++i) sql += fmt::format("{}{} = ?", i > 0 ? ", " : "", columns[i]->sql_name);
+  return {target, key, std::move(columns), sql + " WHERE "};
+}
+
+KeyedStatement KeyedStatement::erase(const Target& target, const TableKey& key) {
+  return {target, key, {}, fmt::format("DELETE FROM {} WHERE ", target.table->sql_name)};
+}
+
+void KeyedStatement::run(const Batch& key_values, const Batch& values, const Rules& rules) const {
+  const bool can_join = !rules.in_order && key_->is_equality() && !key_->is_filtered() && !key_->parts().empty();
+  for (const auto& [nulls, rows] : key_->split(key_values, rules.in_order)) {
+    const auto these = [&](const Batch& all) { return rows.size() == all.rows() ? all : all.take(rows); };
+    const Batch keys = these(key_->parameters(key_values, nulls));
+    Rejects refused;
+    if (can_join && rows.size() > (key_->is_indexed() ? kFewRows : 1) && !std::ranges::contains(nulls, true)) {
+      run_as_set(beside(keys, these(values)), rules, refused);
+    } else {
+      target_.database.execute_each(*target_.table, sql_ + key_->sql(nulls), beside(these(values), keys),
+                                    rules.rejects != nullptr ? &refused : nullptr);
+    }
+    for (auto& [row, error] : refused) rules.rejects->add(rows[row], std::move(error));
+  }
+}
+
+void KeyedStatement::run_as_set(const Batch& rows, const Rules& rules, Rejects& refused) const {
+  db::Database& database = target_.database;
+  const db::Table& table = *target_.table;
+  const auto send = [&] {
+    const std::uint64_t found = columns_.empty() ? db::delete_rows(database, table, key_->columns(), rows)
+                                                 : db::update_rows(database, table, key_->columns(), columns_, rows);
+    if (rules.rows_exist && found < rows.rows()) {
+      throw Error("{} rows of {} were deleted or given other keys while the load ran; run it again",
+                  rows.rows() - found, table.sql_name);
+    }
+  };
+  if (rules.rejects == nullptr) return send();
+  if (table.can_roll_back && !database.attempt(send)) return;
+
+  // One pass with a statement for each row finds any number of bad ones.
+  const std::size_t parts = key_->parts().size();
+  database.execute_each(table, sql_ + key_->sql(TableKey::NullPattern(parts)),
+                        beside(columns_of(rows, parts, columns_.size()), columns_of(rows, 0, parts)), &refused);
+}
+
+}  // namespace samovar::keyed

@@ -1,0 +1,91 @@
+#include "steps/keyed/technical_key.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "steps/keyed/columns.h"
+#include "steps/keyed/stored_form.h"
+
+namespace samovar::keyed {
+namespace {
+
+using Source = TechnicalKeyOptions::Source;
+
+}  // namespace
+
+void TechnicalKeyOptions::declare(Declaration& o, std::string_view sequence_key) {
+  o("fields/return/name", column, "Technical key", "The column that numbers the table's rows.")
+      .injected_as("TECHNICAL_KEY_FIELD");
+  o.choice("fields/return/creation_method", source,
+           {{"tablemax", Source::TableMaximum}, {"autoinc", Source::AutoIncrement}, {"sequence", Source::Sequence}},
+           "New keys", "The table's maximum plus one, the database's own numbering, or a sequence.")
+      .injected_as("TECHNICAL_KEY_CREATION");
+  o("sequence", sequence, "Sequence", "The sequence of keys, in the table's schema.").injected_as(sequence_key);
+  o.ignore("fields/return/use_autoinc", "The way new keys are made has replaced it.");
+}
+
+void TechnicalKeyOptions::check() const {
+  if (column.empty()) throw Error("it names no technical key column");
+}
+
+Source TechnicalKeyOptions::source_on(db::Engine engine) const {
+  return source == Source::Sequence && engine != db::Engine::PostgreSql ? Source::TableMaximum : source;
+}
+
+void TechnicalKeyOptions::add_to(TargetOptions::Needs& needs, db::Engine engine) const {
+  constexpr int kDigits = 10;
+  needs.columns.insert(needs.columns.begin(), {.name = column, .type = Type::Integer, .length = kDigits, .precision = 0});
+  needs.key = {.name = column, .auto_increment = source == Source::AutoIncrement};
+  if (source_on(engine) == Source::Sequence) needs.sequence = sequence;
+}
+
+KeyedInserter::KeyedInserter(Target target, const TargetOptions& names, const TechnicalKeyOptions& options,
+                             db::TableColumns columns, std::string step)
+    : target_(std::move(target)),
+      source_(options.source_on(target_.database.engine())),
+      key_(target_.column(options.column)),
+      step_(std::move(step)),
+      columns_(std::move(columns)) {
+  if (source_ == Source::Sequence) {
+    if (options.sequence.empty()) throw Error("its keys come from a sequence, but it names none");
+    sequence_ = target_.database.table_name(names.schema, options.sequence);
+  }
+  if (source_ != Source::AutoIncrement) columns_.insert(columns_.begin(), &key_);
+}
+
+Column KeyedInserter::next_keys(std::size_t count, bool spends_keys) {
+  db::Database& database = target_.database;
+  if (source_ == Source::Sequence) return database.next_values(sequence_, count);
+
+  // The table itself is the counter that all steps and copies share.
+  if (!largest_ || revision_ != database.revision(*target_.table)) {
+    const Batch maximum =
+        database.query(fmt::format("SELECT MAX({}) FROM {}", key_.sql_name, target_.table->sql_name)).rest();
+    Rows failed;
+    largest_ = convert_plainly(maximum.column(0), Type::Integer, failed).values<std::int64_t>().front();
+    if (!failed.empty()) throw Error("the largest {} in {} is not a whole number", key_.name, target_.table->sql_name);
+  }
+  const std::int64_t last = std::max(*std::exchange(largest_, std::nullopt), last_spent_);
+  if (last > INT64_MAX - static_cast<std::int64_t>(count)) throw Error("{} has no keys left", target_.table->sql_name);
+  std::vector<std::int64_t> keys(count);
+  std::ranges::iota(keys, last + 1);
+  if (spends_keys) last_spent_ = keys.back();
+  return integer_column(keys);
+}
+
+Column KeyedInserter::insert(const Batch& rows, bool spends_keys) {
+  if (source_ == Source::AutoIncrement) {
+    if (!inserter_) inserter_.emplace(target_.database, target_.table, columns_, rows.schema(), step_);
+    return inserter_->insert_for_keys(rows);
+  }
+  Column keys = next_keys(rows.rows(), spends_keys);
+  const Batch keyed_rows = beside(batch_of({keys}, rows.rows()), rows);
+  if (!inserter_) inserter_.emplace(target_.database, target_.table, columns_, keyed_rows.schema(), step_);
+  inserter_->insert(keyed_rows);
+  largest_ = keys.values<std::int64_t>().back();
+  revision_ = target_.database.revision(*target_.table);
+  return keys;
+}
+
+}  // namespace samovar::keyed

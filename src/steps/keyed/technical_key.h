@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "db/inserter.h"
+#include "steps/keyed/target.h"
+
+namespace samovar::keyed {
+
+/// The options that say where a dimension's technical keys come from.
+struct TechnicalKeyOptions {
+  enum class Source : std::uint8_t { TableMaximum, AutoIncrement, Sequence };
+
+  std::string column, sequence;
+  Source source = Source::TableMaximum;
+
+  void declare(Declaration& o, std::string_view sequence_key);
+  void check() const;
+  /// Where the database has no sequences, Kettle counts on from the table's maximum.
+  Source source_on(db::Engine engine) const;
+  void add_to(TargetOptions::Needs& needs, db::Engine engine) const;
+};
+
+/// Inserts rows under new technical keys, which are given out in row order.
+class KeyedInserter {
+ public:
+  /// Rows will have a field for each of `columns`.
+  KeyedInserter(Target target, const TargetOptions& names, const TechnicalKeyOptions& options, db::TableColumns columns,
+                std::string step);
+
+  /// Gives the keys. With `spends_keys`, they are not given again even if the rows are refused.
+  Column insert(const Batch& rows, bool spends_keys = false);
+
+ private:
+  Column next_keys(std::size_t count, bool spends_keys);
+
+  Target target_;
+  TechnicalKeyOptions::Source source_;
+  const db::TableColumn& key_;
+  std::string sequence_, step_;
+  db::TableColumns columns_;
+  std::optional<db::Inserter> inserter_;
+  std::int64_t last_spent_ = INT64_MIN;
+  /// The table's largest key, which holds as long as the table is at `revision_`.
+  std::optional<std::int64_t> largest_;
+  std::uint64_t revision_ = 0;
+};
+
+}  // namespace samovar::keyed
