@@ -64,11 +64,11 @@ def history(seed, rows=250, phones=(1, 2, 3, None), in_date_order=False):
 
 
 def create_table(project, path, columns=""):
-    engine = project.engine.name
+    engine = project.engine.kettle_type
     code = {
-        "sqlite": ("varchar(8)", "varchar(8) collate nocase"),
-        "postgres": ("varchar(8)", "citext"),
-        "mysql": ("varchar(8) collate utf8mb4_bin", "varchar(8) collate utf8mb4_0900_ai_ci"),
+        "SQLITE": ("varchar(8)", "varchar(8) collate nocase"),
+        "POSTGRESQL": ("varchar(8)", "citext"),
+        "MYSQL": ("varchar(8) collate utf8mb4_bin", "varchar(8) collate utf8mb4_0900_ai_ci"),
     }[engine][path.ignores_case]
     sql = ["create extension citext"] if code == "citext" else []
     sql.append(
@@ -79,15 +79,15 @@ def create_table(project, path, columns=""):
         sql += ["create index by_code on t (code, branch)", "create index by_sk on t (sk)"]
     if path.has_filler:
         sql.append("insert into t (sk, code, branch) values " + ",".join(f"({n}, 'z{n}', 9)" for n in FILLER_KEYS))
-        sql.append("analyze table t" if engine == "mysql" else "analyze t")
+        sql.append("analyze table t" if engine == "MYSQL" else "analyze t")
     if path.has_trigger:
         sql += {
-            "sqlite": ["create trigger watch after update on t begin select 1; end"],
-            "postgres": [
+            "SQLITE": ["create trigger watch after update on t begin select 1; end"],
+            "POSTGRESQL": [
                 "create function watch() returns trigger language plpgsql as 'begin return new; end'",
                 "create trigger watch after update on t for each row execute function watch()",
             ],
-            "mysql": ["create trigger watch after update on t for each row set @seen = 1"],
+            "MYSQL": ["create trigger watch after update on t for each row set @seen = 1"],
         }[engine]
     project.execute(";\n".join(sql) + ";")
 
@@ -105,7 +105,7 @@ def stored(project, columns):
 
 
 def stored_dimension(project):
-    day = "date({} / 1000, 'unixepoch')" if project.engine.name == "sqlite" else "{}"
+    day = "date({} / 1000, 'unixepoch')" if project.engine.kettle_type == "SQLITE" else "{}"
     is_current = "case when is_current in ('Y', '1', 't') then 1 else 0 end"
     dates = f"{day.format('valid_from')}, {day.format('valid_to')}"
     return stored(project, f"sk, version, code, branch, city, phone, name, {dates}, {is_current}")
