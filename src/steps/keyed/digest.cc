@@ -67,7 +67,7 @@ db::TableColumns columns_in(std::span<const Assignment> assignments) {
 Digester::Digester(const Target& target, const Schema& in, std::span<const Assignment> assignments) {
   for (const auto& [field, column] : assignments) {
     fields_.push_back(field);
-    forms_.emplace_back(target.database.engine(), *column, in[field], StoredForm::Use::Value);
+    forms_.emplace_back(target.database, *column, in[field], StoredForm::Use::Value);
   }
 }
 

@@ -9,7 +9,7 @@ namespace samovar::keyed {
 namespace {
 
 /// The columns that are kept of each stored version.
-enum Kept : std::uint8_t { kKey, kFrom, kTo, kReturned };
+enum FoundColumn : std::uint8_t { kFoundKey, kFoundFrom, kFoundTo, kReturned };
 
 /// Dates with `missing` for NULL.
 Column filled(const Column& dates, std::int64_t missing) {
@@ -51,9 +51,9 @@ class DimensionFinder : public Finder {
     const auto reduce = [kept, &from, &to, may_lack_start](const Batch& rows) {
       Rows failed;
       std::vector<Column> columns = {
-          convert_plainly(rows.column(kKey), Type::Integer, failed),
-          filled(stored_dates(rows.column(kFrom), from), may_lack_start ? kNoStart : INT64_MAX),
-          filled(stored_dates(rows.column(kTo), to), kNoStart)};
+          convert_plainly(rows.column(kFoundKey), Type::Integer, failed),
+          filled(stored_dates(rows.column(kFoundFrom), from), may_lack_start ? kNoStart : INT64_MAX),
+          filled(stored_dates(rows.column(kFoundTo), to), kNoStart)};
       for (std::size_t i = kReturned; i < kept.size(); ++i) {
         columns.push_back(convert_plainly(rows.column(i), kept[i].type, failed));
       }
@@ -64,7 +64,7 @@ class DimensionFinder : public Finder {
             .select = std::move(select),
             .reduce = reduce,
             .kept = kept,
-            .sorted_by = kFrom};
+            .sorted_by = kFoundFrom};
   }
 
   StoredRows& stored_rows() const override { return *stored_; }
@@ -76,9 +76,9 @@ class DimensionFinder : public Finder {
   Batch output(const Batch& in, const Found& found, Rejects& rejects) const override {
     const Column date_column = options_.dates_of(in, context_);
     const auto dates = date_column.values<std::int64_t>();
-    const auto keys = found.stored.column(kKey).values<std::int64_t>();
-    const auto from = found.stored.column(kFrom).values<std::int64_t>();
-    const auto to = found.stored.column(kTo).values<std::int64_t>();
+    const auto keys = found.stored.column(kFoundKey).values<std::int64_t>();
+    const auto from = found.stored.column(kFoundFrom).values<std::int64_t>();
+    const auto to = found.stored.column(kFoundTo).values<std::int64_t>();
     const std::int64_t unknown_key = options_.unknown_key(target_.database.engine());
 
     constexpr Row kLookAhead = 16;

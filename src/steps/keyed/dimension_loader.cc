@@ -116,7 +116,7 @@ class DimensionLoader : public RoundWriter {
   Column as_stored(const Column& dates, const db::TableColumn& column) const {
     if (!is_temporal(column.field.type)) return dates;
     Rows unfit;
-    const StoredForm form(target_.database.engine(), column, {.type = Type::Date}, StoredForm::Use::Value);
+    const StoredForm form(target_.database, column, {.type = Type::Date}, StoredForm::Use::Value);
     return convert_plainly(form.of_field(dates, unfit), Type::Date, unfit);
   }
 

@@ -62,10 +62,7 @@ std::int64_t run_start(StepContext& context) {
   return std::chrono::floor<std::chrono::milliseconds>(context.run().start_time()).time_since_epoch().count();
 }
 
-std::int64_t date_range_start(StepContext&) {
-  constexpr std::int64_t kWithoutLogTable = -2'208'992'400'000;  // 1899-12-31 23:00 UTC
-  return kWithoutLogTable;
-}
+std::int64_t date_range_start(StepContext& context) { return context.run().scope.range_start; }
 
 Column as_dates(const Batch& in, std::size_t field) {
   Rejects rejects;

@@ -29,7 +29,7 @@ RangeFilter::RangeFilter(const Target& target, const Schema& in, std::vector<Key
   for (const KeyCondition& key : conditions) {
     if (!is_range(key)) continue;
     const std::size_t field = in.index_of(key.field);
-    const StoredForm form(target.database.engine(), target.column(key.column), in[field], StoredForm::Use::SoughtKey);
+    const StoredForm form(target.database, target.column(key.column), in[field], StoredForm::Use::SoughtKey);
     if (key.comparator == Comparator::Like || !form.decides_equality() ||
         !(is_numeric(form.type()) || is_temporal(form.type()))) {
       bounds_.clear();

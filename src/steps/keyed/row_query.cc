@@ -80,7 +80,8 @@ RowsByKey RowCollector::finish(std::size_t keys) {
 const std::string& KeyFetch::staged() {
   if (!staging_) {
     const TableKey::NullPattern none(query_.key.parts().size());
-    staging_.emplace(query_.target.database, query_.key.columns(), query_.key.parameters(values_, none));
+    staging_.emplace(query_.target.database, query_.key.columns(), query_.key.parameters(values_, none),
+ query_.key.is_indexed() ? 0 : none.size());
   }
   return staging_->sql_name();
 }

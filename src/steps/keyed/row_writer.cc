@@ -18,7 +18,7 @@ namespace {
 using Grouping = RowPlan::Grouping;
 
 /// The columns that are derived from each incoming row, after its key values.
-enum Derived : std::uint8_t { kDigest, kAction };
+enum RowDetail : std::uint8_t { kDigest, kAction };
 
 class RowWriter : public RoundWriter {
  public:

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "db/source.h"
+#include "db/sql_value.h"
 #include "steps/keyed/canonical_text.h"
 #include "value/calendar.h"
 #include "value/compare.h"
@@ -15,8 +17,8 @@
 namespace samovar::keyed {
 namespace {
 
-using Kind = db::TableColumn::Kind;
-using Equality = db::TableColumn::Equality;
+using ColumnKind = db::TableColumn::Kind;
+using ColumnEquality = db::TableColumn::Equality;
 
 Type common_type(const db::TableColumn& column, Type field) {
   const Type stored = column.field.type;
@@ -48,12 +50,6 @@ bool has_no_more_decimals(double number, int scale) {
   if (std::cmp_greater_equal(scale, kExactPowersOfTen.size())) return false;
   const double power = kExactPowersOfTen[static_cast<std::size_t>(scale)];
   return std::abs(number * power) < kLeastWithSixteenDigits && std::rint(number * power) / power == number;
-}
-
-/// A Number is rounded to its field's precision before it is sent.
-double as_bound(double number, const Field& field) {
-  if (field.precision < 0 || !std::isfinite(number) || has_no_more_decimals(number, field.precision)) return number;
-  return Decimal::from_double(number).rescaled(field.precision, Rounding::HalfEven).to_double();
 }
 
 Column parse_decimals(const Column& texts, Rows& failed) {
@@ -100,13 +96,16 @@ Column convert_plainly(const Column& values, Type type, Rows& failed) {
   return converted;
 }
 
-StoredForm::StoredForm(db::Engine engine, const db::TableColumn& column, Field field, Use use)
-    : engine_(engine),
+StoredForm::StoredForm(const db::Database& database, const db::TableColumn& column, Field field, Use use)
+    : source_(&database.source()),
+      engine_(database.engine()),
       column_(&column),
       field_(std::move(field)),
       use_(use),
       type_(common_type(column, field_.type)),
-      scale_(column.kind == Kind::Integer ? 0 : column.scale) {
+      scale_(column.kind == ColumnKind::Integer ? 0 : column.scale),
+      written_zone_(db::zone_of(field_, *source_)),
+      read_zone_(source_->zone) {
   if (!column.narrows || use == Use::SoughtKey) scale_ = -1;
 }
 
@@ -123,10 +122,16 @@ bool StoredForm::can_be_sent() const {
 bool StoredForm::decides_equality() const {
   // SQLite has several spellings of a date, which read alike and do not match.
   if (engine_ == db::Engine::Sqlite && is_temporal(type_)) return false;
-  return can_be_sent() && column_->equality != Equality::ServerDecides;
+  return can_be_sent() && column_->equality != ColumnEquality::ServerDecides;
 }
 
-Column StoredForm::of_field(const Column& values, Rows& unfit) const {
+Column StoredForm::as_sent(const Column& values) const {
+  if (values.type() == Type::Boolean || values.type() == Type::None) return values;
+  return db::as_bound(Batch(Schema({field_}), {values}, values.size()), *source_).column(0);
+}
+
+Column StoredForm::of_field(const Column& field, Rows& unfit) const {
+  const Column values = as_sent(field);
   if (!column_->nullable && !column_->auto_increment && use_ != Use::SoughtKey) {
     for (Row row = 0; row < values.size(); ++row) {
       if (counts_as_null(values, row)) unfit.push_back(row);
@@ -141,9 +146,9 @@ Column StoredForm::of_field(const Column& values, Rows& unfit) const {
 Column StoredForm::of_column(const Column& stored) const {
   Rows failed;
   const Column values = convert_plainly(stored, type_, failed);
-  if (type_ == Type::Number && (column_->kind == Kind::Float || column_->kind == Kind::Double)) {
+  if (type_ == Type::Number && (column_->kind == ColumnKind::Float || column_->kind == ColumnKind::Double)) {
     const auto numbers = values.values<double>();
-    const bool is_single = column_->kind == Kind::Float && column_->narrows;
+    const bool is_single = column_->kind == ColumnKind::Float && column_->narrows;
     return map_present(values, type_, [&](Row row, ColumnBuilder& out) {
       out.add_number((is_single ? static_cast<float>(numbers[row]) : numbers[row]) + 0.0);
     });
@@ -163,15 +168,12 @@ Column StoredForm::texts_of_field(const Column& values, Rows& unfit) const {
   if (is_numeric(values.type()) || is_temporal(values.type())) return as_digits(values, unfit);
   Column texts = convert_plainly(values, Type::String, unfit);
   const bool is_limited =
-      column_->narrows && column_->length >= 0 && (column_->kind == Kind::Char || column_->kind == Kind::Text);
+      column_->narrows && column_->length >= 0 && (column_->kind == ColumnKind::Char || column_->kind == ColumnKind::Text);
   const auto limit = is_limited && use_ != Use::SoughtKey ? static_cast<std::size_t>(column_->length) : SIZE_MAX;
 
-  bool is_as_stored = true;
-  for (Row row = 0; row < texts.size(); ++row) {
-    const std::size_t size = texts.text(row).size();
-    if (size > limit || (size == 0 && use_ != Use::Value && !texts.is_null(row))) is_as_stored = false;
-  }
-  if (is_as_stored) return canonical_texts(texts);
+  bool is_short = true;
+  for (Row row = 0; row < texts.size(); ++row) is_short = is_short && texts.text(row).size() <= limit;
+  if (is_short) return canonical_texts(texts);
 
   return canonical_texts(map_present(texts, type_, [&](Row row, ColumnBuilder& out) {
     const std::string_view whole = texts.text(row);
@@ -190,8 +192,8 @@ Column StoredForm::canonical_texts(const Column& texts) const {
       return map_present(texts, type_, [&](Row row, ColumnBuilder& out) { out.add_text(respell(texts.text(row))); });
     }
   }
-  const bool ignores_padding = use_ == Use::Value ? column_->kind == Kind::Char && column_->narrows
-                                                  : column_->equality == Equality::IgnoresTrailingSpace;
+  const bool ignores_padding = use_ == Use::Value ? column_->kind == ColumnKind::Char && column_->narrows
+                                                  : column_->equality == ColumnEquality::IgnoresTrailingSpace;
   if (!ignores_padding) return texts;
   ColumnBuilder out(type_, texts.size(), texts.all_bytes().size());
   for (Row row = 0; row < texts.size(); ++row) {
@@ -209,19 +211,19 @@ Column StoredForm::canonical_texts(const Column& texts) const {
 Decimal StoredForm::decimal_for(double number) const {
   if (engine_ != db::Engine::PostgreSql) return Decimal::from_double(number);
   // PostgreSQL takes a double to the nearest even integer, and to numeric by way of 15 digits.
-  if (column_->kind == Kind::Integer && scale_ == 0) return Decimal::from_double(std::rint(number));
+  if (column_->kind == ColumnKind::Integer && scale_ == 0) return Decimal::from_double(std::rint(number));
   return Decimal::parse(fmt::format("{:.15g}", number)).value_or(Decimal());
 }
 
 double StoredForm::narrowed(double number) const {
   if (!column_->narrows || !std::isfinite(number)) return number + 0.0;
-  const bool is_decimal = column_->kind == Kind::Decimal;
+  const bool is_decimal = column_->kind == ColumnKind::Decimal;
   if (scale_ >= 0 ? !has_no_more_decimals(number, scale_) : is_decimal && use_ != Use::SoughtKey) {
     const Decimal digits = decimal_for(number);
     number = (scale_ >= 0 ? digits.rescaled(scale_, Rounding::HalfUp) : digits).to_double();
   }
   // Adding zero turns -0 into 0.
-  return (column_->kind == Kind::Float ? static_cast<float>(number) : number) + 0.0;
+  return (column_->kind == ColumnKind::Float ? static_cast<float>(number) : number) + 0.0;
 }
 
 Column StoredForm::numbers_of_field(const Column& values, Rows& unfit) const {
@@ -231,7 +233,7 @@ Column StoredForm::numbers_of_field(const Column& values, Rows& unfit) const {
   if (values.type() == Type::Number) {
     const auto numbers = values.values<double>();
     exact = map_present(values, type_ == Type::Number ? type_ : Type::BigNumber, [&](Row row, ColumnBuilder& out) {
-      const double number = as_bound(numbers[row], field_);
+      const double number = numbers[row];
       if (type_ == Type::Number) return out.add_number(narrowed(number));
       if (std::isfinite(number)) return out.add_decimal(decimal_for(number));
       unfit.push_back(row);
@@ -258,11 +260,11 @@ Column StoredForm::numbers_of_field(const Column& values, Rows& unfit) const {
 Timestamp StoredForm::narrowed(Timestamp time) const {
   // PostgreSQL reads a parameter as the type of the column that it meets, so there a time of day finds its date.
   const bool keeps_parts = use_ == Use::SoughtKey && engine_ != db::Engine::PostgreSql;
-  std::int64_t local = column_->zoned ? time.millis : zone_.to_local(time.millis);
-  if (column_->kind == Kind::Date && !keeps_parts) {
-    return {.millis = zone_.to_instant(day_number(local) * kMillisPerDay)};
+  std::int64_t local = column_->zoned ? time.millis : written_zone_.to_local(time.millis);
+  if (column_->kind == ColumnKind::Date && !keeps_parts) {
+    return {.millis = read_zone_.to_instant(day_number(local) * kMillisPerDay)};
   }
-  if (column_->kind == Kind::Time && !keeps_parts) local = floor_mod(local, kMillisPerDay);
+  if (column_->kind == ColumnKind::Time && !keeps_parts) local = floor_mod(local, kMillisPerDay);
 
   constexpr int kDigitsOfNanos = 9;
   constexpr std::int64_t kNanosPerMilli = 1'000'000;
@@ -274,7 +276,7 @@ Timestamp StoredForm::narrowed(Timestamp time) const {
     local += nanos / kNanosPerMilli - millis;
     time.nanos = nanos % kNanosPerMilli;
   }
-  return {.millis = column_->zoned ? local : zone_.to_instant(local), .nanos = time.nanos};
+  return {.millis = column_->zoned ? local : read_zone_.to_instant(local), .nanos = time.nanos};
 }
 
 Column StoredForm::times_of_field(const Column& values) const {

@@ -19,7 +19,7 @@ class StoredForm {
     SoughtKey,  ///< A key that is only looked for: 8.4 does not find 8.
   };
 
-  StoredForm(db::Engine engine, const db::TableColumn& column, Field field, Use use);
+  StoredForm(const db::Database& database, const db::TableColumn& column, Field field, Use use);
 
   Type type() const { return type_; }
   /// The expression whose results of_column() takes.
@@ -29,8 +29,10 @@ class StoredForm {
   /// Whether the form's values mean to the server what the field's do, and so can be sent in their place.
   bool can_be_sent() const;
 
+  /// The field's values as the server gets them: an empty text is NULL, and a Number has the field's precision.
+  Column as_sent(const Column& values) const;
   /// Adds to `unfit` the rows that the column would refuse, or whose stored form cannot be told.
-  Column of_field(const Column& values, Rows& unfit) const;
+  Column of_field(const Column& field, Rows& unfit) const;
   Column of_column(const Column& stored) const;
 
  private:
@@ -42,13 +44,14 @@ class StoredForm {
   Column times_of_field(const Column& values) const;
   Timestamp narrowed(Timestamp time) const;
 
+  const db::Source* source_;
   db::Engine engine_;
   const db::TableColumn* column_;
   Field field_;
   Use use_;
   Type type_;
   int scale_;  ///< The digits kept after the point, or -1 for all.
-  TimeZone zone_ = TimeZone::local();
+  TimeZone written_zone_, read_zone_;
 };
 
 /// Converts as a database does, with no mask: text is plain decimal or ISO. Failures are NULL, and added to `failed`.

@@ -115,7 +115,7 @@ void StoredRows::scan() {
 
   const auto parts = key().parts();
   std::vector<std::string> key_sql;
-  for (const auto& part : parts) key_sql.push_back(fmt::format("{} AS samovar_k{}", part.form->sql(), key_sql.size()));
+  for (const auto& part : parts) key_sql.push_back(fmt::format("{} AS samovar_k{}", part.form.sql(), key_sql.size()));
   db::Cursor cursor =
       database.query(fmt::format("{}{} WHERE {}{} LIMIT {}", query_.select_sql(key_sql), query_.target.table->sql_name,
                                  key().filter_sql(), query_.order_sql(), too_many));
@@ -126,7 +126,7 @@ void StoredRows::scan() {
   bool fits = true;
   while (const auto batch = fits ? cursor.next() : std::nullopt) {
     std::vector<Column> keys;
-    for (const auto& part : parts) keys.push_back(part.form->of_column(batch->column(query_.select.size() + keys.size())));
+    for (const auto& part : parts) keys.push_back(part.form.of_column(batch->column(query_.select.size() + keys.size())));
     collector.add(*batch, snapshot->index.insert(Keys(keys, batch->rows(), Equality::Exact)));
     rows += batch->rows();
     const std::size_t bytes = collector.memory_bytes() + snapshot->index.memory_bytes();

@@ -7,8 +7,6 @@
 
 #include <fmt/ranges.h>
 
-#include "value/compare.h"
-
 namespace samovar::keyed {
 namespace {
 
@@ -32,16 +30,8 @@ std::string_view sql_of(Comparator comparator) {
   return std::ranges::find(kComparators, comparator, &std::pair<std::string_view, Comparator>::second)->first;
 }
 
-std::string all_of(const std::vector<std::string>& conditions) {
+std::string conjunction(const std::vector<std::string>& conditions) {
   return conditions.empty() ? "1 = 1" : fmt::to_string(fmt::join(conditions, " AND "));
-}
-
-/// With NULL for each empty text, as it would be sent.
-Column as_sent(const Column& values) {
-  if (!empty_is_null(values.type())) return values;
-  Rows rows(values.size());
-  for (Row row = 0; row < rows.size(); ++row) rows[row] = counts_as_null(values, row) ? kNoRow : row;
-  return values.take(rows);
 }
 
 }  // namespace
@@ -81,12 +71,12 @@ TableKey::TableKey(const Target& target, const Schema& in, std::span<const KeyCo
       filters_.push_back(fmt::format("{} {}", column.sql_name, sql_of(key.comparator)));
       continue;
     }
-    Part part{.column = &column, .field = in.index_of(key.field), .comparator = key.comparator};
-    const StoredForm form(target.database.engine(), column, in[part.field],
+    const std::size_t field = in.index_of(key.field);
+    const StoredForm form(target.database, column, in[field],
                           key.is_inserted ? StoredForm::Use::StoredKey : StoredForm::Use::SoughtKey);
-    if (keyed::is_equality(key.comparator) && form.can_be_sent()) part.form = form;
-    fields.push_back(part.form ? Field{.name = key.field, .type = form.type()} : in[part.field]);
-    parts_.push_back(std::move(part));
+    const bool is_formed = keyed::is_equality(key.comparator) && form.can_be_sent();
+    fields.push_back(is_formed ? Field{.name = key.field, .type = form.type()} : in[field]);
+    parts_.push_back({.column = &column, .field = field, .comparator = key.comparator, .form = form, .is_formed = is_formed});
 
     is_indexed_ = is_indexed_ || std::ranges::any_of(target.table->indexes, [&](const db::Index& index) {
                     return !index.columns.empty() && index.columns.front() == target.position_of(column);
@@ -105,7 +95,7 @@ db::TableColumns TableKey::columns() const {
 bool TableKey::is_equality() const { return std::ranges::all_of(parts_, keyed::is_equality, &Part::comparator); }
 
 bool TableKey::is_bytewise() const {
-  return std::ranges::all_of(parts_, [](const Part& part) { return part.form && part.form->decides_equality(); });
+  return std::ranges::all_of(parts_, [](const Part& part) { return part.is_formed && part.form.decides_equality(); });
 }
 
 Batch TableKey::values(const Batch& in) const {
@@ -114,7 +104,7 @@ Batch TableKey::values(const Batch& in) const {
   for (const Part& part : parts_) {
     const Column& field = in.column(part.field);
     const Column& values = columns.emplace_back(
-        (part.form ? part.form->of_field(field, unfindable) : as_sent(field)).without_notes());
+        (part.is_formed ? part.form.of_field(field, unfindable) : part.form.as_sent(field)).without_notes());
     if (part.comparator == Comparator::EqualOrNull || !values.may_have_nulls()) continue;
     for (Row row = 0; row < in.rows(); ++row) {
       if (values.is_null(row)) unfindable.push_back(row);
@@ -150,7 +140,7 @@ std::vector<TableKey::Alike> TableKey::split(const Batch& values, bool in_order)
   return groups;
 }
 
-std::string TableKey::filter_sql() const { return all_of(filters_); }
+std::string TableKey::filter_sql() const { return conjunction(filters_); }
 
 std::string TableKey::sql(const NullPattern& nulls, const std::function<std::string(std::size_t)>& operand) const {
   // A NULL gets its own statement because no index serves `IS NOT DISTINCT FROM`.
@@ -160,7 +150,7 @@ std::string TableKey::sql(const NullPattern& nulls, const std::function<std::str
     conditions.push_back(nulls[i] ? column + " IS NULL"
                                   : fmt::format("{} {} {}", column, sql_of(parts_[i].comparator), operand(i)));
   }
-  return all_of(conditions);
+  return conjunction(conditions);
 }
 
 std::string TableKey::sql(const NullPattern& nulls) const {

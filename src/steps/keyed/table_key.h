@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -57,7 +56,8 @@ class TableKey {
     const db::TableColumn* column;
     std::size_t field;
     Comparator comparator;
-    std::optional<StoredForm> form;  ///< Without one, the field's values are sent as they are.
+    StoredForm form;
+    bool is_formed;  ///< Otherwise the field's values are sent as they are.
   };
   /// For each part, whether the value is NULL. Rows with the same pattern share a statement.
   using NullPattern = std::vector<bool>;

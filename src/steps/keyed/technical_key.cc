@@ -10,7 +10,7 @@
 namespace samovar::keyed {
 namespace {
 
-using Source = TechnicalKeyOptions::Source;
+using KeySource = TechnicalKeyOptions::Source;
 
 }  // namespace
 
@@ -18,7 +18,7 @@ void TechnicalKeyOptions::declare(Declaration& o, std::string_view sequence_key)
   o("fields/return/name", column, "Technical key", "The column that numbers the table's rows.")
       .injected_as("TECHNICAL_KEY_FIELD");
   o.choice("fields/return/creation_method", source,
-           {{"tablemax", Source::TableMaximum}, {"autoinc", Source::AutoIncrement}, {"sequence", Source::Sequence}},
+           {{"tablemax", KeySource::TableMaximum}, {"autoinc", KeySource::AutoIncrement}, {"sequence", KeySource::Sequence}},
            "New keys", "The table's maximum plus one, the database's own numbering, or a sequence.")
       .injected_as("TECHNICAL_KEY_CREATION");
   o("sequence", sequence, "Sequence", "The sequence of keys, in the table's schema.").injected_as(sequence_key);
@@ -29,15 +29,15 @@ void TechnicalKeyOptions::check() const {
   if (column.empty()) throw Error("it names no technical key column");
 }
 
-Source TechnicalKeyOptions::source_on(db::Engine engine) const {
-  return source == Source::Sequence && engine != db::Engine::PostgreSql ? Source::TableMaximum : source;
+KeySource TechnicalKeyOptions::source_on(db::Engine engine) const {
+  return source == KeySource::Sequence && engine != db::Engine::PostgreSql ? KeySource::TableMaximum : source;
 }
 
 void TechnicalKeyOptions::add_to(TargetOptions::Needs& needs, db::Engine engine) const {
   constexpr int kDigits = 10;
   needs.columns.insert(needs.columns.begin(), {.name = column, .type = Type::Integer, .length = kDigits, .precision = 0});
-  needs.key = {.name = column, .auto_increment = source == Source::AutoIncrement};
-  if (source_on(engine) == Source::Sequence) needs.sequence = sequence;
+  needs.key = {.name = column, .auto_increment = source == KeySource::AutoIncrement};
+  if (source_on(engine) == KeySource::Sequence) needs.sequence = sequence;
 }
 
 KeyedInserter::KeyedInserter(Target target, const TargetOptions& names, const TechnicalKeyOptions& options,
@@ -47,16 +47,16 @@ KeyedInserter::KeyedInserter(Target target, const TargetOptions& names, const Te
       key_(target_.column(options.column)),
       step_(std::move(step)),
       columns_(std::move(columns)) {
-  if (source_ == Source::Sequence) {
+  if (source_ == KeySource::Sequence) {
     if (options.sequence.empty()) throw Error("its keys come from a sequence, but it names none");
     sequence_ = target_.database.table_name(names.schema, options.sequence);
   }
-  if (source_ != Source::AutoIncrement) columns_.insert(columns_.begin(), &key_);
+  if (source_ != KeySource::AutoIncrement) columns_.insert(columns_.begin(), &key_);
 }
 
 Column KeyedInserter::next_keys(std::size_t count, bool spends_keys) {
   db::Database& database = target_.database;
-  if (source_ == Source::Sequence) return database.next_values(sequence_, count);
+  if (source_ == KeySource::Sequence) return database.next_values(sequence_, count);
 
   // The table itself is the counter that all steps and copies share.
   if (!largest_ || revision_ != database.revision(*target_.table)) {
@@ -75,7 +75,7 @@ Column KeyedInserter::next_keys(std::size_t count, bool spends_keys) {
 }
 
 Column KeyedInserter::insert(const Batch& rows, bool spends_keys) {
-  if (source_ == Source::AutoIncrement) {
+  if (source_ == KeySource::AutoIncrement) {
     if (!inserter_) inserter_.emplace(target_.database, target_.table, columns_, rows.schema(), step_);
     return inserter_->insert_for_keys(rows);
   }
