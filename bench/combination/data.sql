@@ -1,0 +1,1 @@
+copy (select order_id, status, ship_city, items from orders(scaled(500000), true)) to 'in/orders.csv';

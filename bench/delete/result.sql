@@ -1,0 +1,1 @@
+../upsert/result.sql

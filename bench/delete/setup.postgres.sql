@@ -1,0 +1,1 @@
+../upsert/setup.postgres.sql
