@@ -3,6 +3,7 @@
 import csv
 
 import pytest
+
 from kettle_xml import csv_input, csv_output, step, transformation
 
 sqlite_and_postgres = pytest.mark.parametrize("warehouse", ["sqlite", "postgres"], indirect=True)
@@ -36,7 +37,10 @@ MOVES = {"id": "Integer", "day": "Date", "city": "String"}
 
 
 def dimension(date="day", update=True, keys="tablemax", **options):
-    attributes = [{"name": "city", "lookup": "city", "update": "Insert"}, {"lookup": "is_current", "update": "LastVersion"}]
+    attributes = [
+        {"name": "city", "lookup": "city", "update": "Insert"},
+        {"lookup": "is_current", "update": "LastVersion"},
+    ]
     fields = {
         "key": {"name": "id", "lookup": "id"},
         "date": {"name": date, "from": "valid_from", "to": "valid_to"},
@@ -188,7 +192,9 @@ def test_rows_that_pass_a_unique_value_on_are_written_in_order(warehouse):
 @postgres
 def test_a_value_that_does_not_fit_fails_though_a_later_row_replaces_it(warehouse):
     warehouse.execute("create table t (id integer, city varchar(4))")
-    output = run(warehouse, row_step("InsertUpdate", ["id", "city"]), MOVES, "2,,Rome", "1,,Bergen", "1,,Oslo", exit_code=1)
+    output = run(
+        warehouse, row_step("InsertUpdate", ["id", "city"]), MOVES, "2,,Rome", "1,,Bergen", "1,,Oslo", exit_code=1
+    )
     assert "row 2" in output
 
 
@@ -217,7 +223,14 @@ def test_synchronize_with_the_table_in_a_field_and_a_lookup(warehouse):
 
 def combination(*fields, **options):
     key = [{"name": name, "lookup": name} for name in fields]
-    return step("keyed", "CombinationLookup", connection="db", table="t", fields={"key": key, "return": {"name": "sk"}}, **options)
+    return step(
+        "keyed",
+        "CombinationLookup",
+        connection="db",
+        table="t",
+        fields={"key": key, "return": {"name": "sk"}},
+        **options,
+    )
 
 
 @sqlite_and_postgres
@@ -264,7 +277,9 @@ def test_a_cached_lookup_sees_what_the_run_has_written(warehouse):
         row_step("DBLookup", lookup=lookup, cache=True, cache_load_all=True),
         csv_output("out", "out.csv"),
     ]
-    warehouse.run("pan", f"-file={warehouse.write('main.ktr', transformation(*steps))}", env={"SAMOVAR_BATCH_ROWS": "1"})
+    warehouse.run(
+        "pan", f"-file={warehouse.write('main.ktr', transformation(*steps))}", env={"SAMOVAR_BATCH_ROWS": "1"}
+    )
     assert column(warehouse, "found") == [f"c{n}" for n in range(200)]
 
 
@@ -273,12 +288,18 @@ def test_copies_share_a_dimension(warehouse):
     warehouse.execute(DIMENSION.format("text"))
     lines = [f"{n % 101},2024-01-01,Oslo" for n in range(600)]
     run(warehouse, dimension(copies=3), MOVES, *lines, env={"SAMOVAR_BATCH_ROWS": "2"})
-    assert warehouse.query("select count(*), count(distinct sk), count(distinct id) from dim") == [["102", "102", "101"]]
+    assert warehouse.query("select count(*), count(distinct sk), count(distinct id) from dim") == [
+        ["102", "102", "101"]
+    ]
 
 
 @pytest.mark.parametrize(
     "keyed",
-    [dimension(keys="autoinc"), combination("city", crc=True, crcfield="hash"), row_step("InsertUpdate", ["id", "city"])],
+    [
+        dimension(keys="autoinc"),
+        combination("city", crc=True, crcfield="hash"),
+        row_step("InsertUpdate", ["id", "city"]),
+    ],
     ids=lambda keyed: keyed["type"],
 )
 def test_missing_tables_are_created(warehouse, keyed):

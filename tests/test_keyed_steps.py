@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 import keyed_model as model
 import pytest
+
 from kettle_xml import csv_input, csv_output, step, transformation
 
 FIELDS = {"code": "String", "branch": "Integer", "day": "Date", "city": "String", "phone": "Integer", "name": "String"}

@@ -51,7 +51,8 @@ class CombinationWriter : public RoundWriter {
       key.push_back({.column = column, .field = name, .comparator = Comparator::EqualOrNull, .is_inserted = true});
       fields.push_back(column_for(field, name));
     };
-    for (const KeyCondition& part : options.key) add_part(part.column, in[fields_.emplace_back(in.index_of(part.field))]);
+    for (const KeyCondition& part : options.key)
+      add_part(part.column, in[fields_.emplace_back(in.index_of(part.field))]);
     if (options.hashes) add_part(options.hash_column, {.type = Type::Integer});
     combination_ = Schema(std::move(fields));
 
@@ -120,9 +121,11 @@ class CombinationWriter : public RoundWriter {
       std::ranges::iota(all, std::size_t{0});
       added.push_back(java_hashes(values, all));
     }
-    if (!options_.stamp_column.empty()) added.push_back(Column::repeat(Type::Date, Value::date(now_millis()), rows.size()));
+    if (!options_.stamp_column.empty())
+      added.push_back(Column::repeat(Type::Date, Value::date(now_millis()), rows.size()));
     // As in Kettle, a row that goes down the error hop has used up a key.
-    return inserter_->insert(beside(values, batch_of(std::move(added), rows.size())), /*spends_keys=*/round.rows() == 1);
+    return inserter_->insert(beside(values, batch_of(std::move(added), rows.size())),
+                             /*spends_keys=*/round.rows() == 1);
   }
 
   Batch output(const Batch& in, const Column& keys, const Rejects& rejects) const override {

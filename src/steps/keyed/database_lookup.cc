@@ -90,7 +90,8 @@ class DatabaseFinder : public Finder {
     for (std::size_t i = 0; i < added_.size(); ++i) {
       const std::string& text = options.returned[i].fallback;
       const Converter converter({.name = added_[i].name, .type = Type::String}, added_[i].type);
-      fallbacks_.push_back(Column::repeat(added_[i].type, text.empty() ? Value() : converter.convert(Value::text(text)), 1));
+      fallbacks_.push_back(
+          Column::repeat(added_[i].type, text.empty() ? Value() : converter.convert(Value::text(text)), 1));
     }
   }
 
@@ -193,8 +194,10 @@ class DatabaseLookup : public Step {
     options_.target.declare(o, {.connection_key = {}, .schema_key = {}, .table_key = {}});
     KeyCondition::declare_list(o, options_.key, {.column = {}, .field = {}, .second_field = {}, .comparator = {}});
     o.list("lookup/value", options_.returned, "Values", "The columns to add to the row.");
-    o("lookup/orderby", options_.order_by, "Order by", "SQL that decides which of several rows is taken.").names(Role::Sql);
-    o("lookup/fail_on_multiple", options_.fails_on_several, "Fail on several", "Finding more than one row is an error.");
+    o("lookup/orderby", options_.order_by, "Order by", "SQL that decides which of several rows is taken.")
+        .names(Role::Sql);
+    o("lookup/fail_on_multiple", options_.fails_on_several, "Fail on several",
+      "Finding more than one row is an error.");
     o("lookup/eat_row_on_failure", options_.drops_missing, "Drop misses", "A row that finds nothing is not passed on.");
     o("cache", options_.caches, "Cache", "It counts only together with the next option.");
     o("cache_load_all", options_.loads_all, "Load all", "NULL then finds NULL, and several rows are not an error.");

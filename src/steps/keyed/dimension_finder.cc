@@ -89,8 +89,8 @@ class DimensionFinder : public Finder {
         __builtin_prefetch(to.data() + found.spans[row + kLookAhead].first);
       }
       const Span span = found.spans[row];
-      auto begun = static_cast<Row>(
-          std::upper_bound(from.begin() + span.first, from.begin() + span.end, dates[row]) - from.begin());
+      auto begun = static_cast<Row>(std::upper_bound(from.begin() + span.first, from.begin() + span.end, dates[row]) -
+                                    from.begin());
       while (begun > span.first && to[begun - 1] <= dates[row]) --begun;
       if (begun > span.first) versions[row] = begun - 1;
     }

@@ -66,7 +66,8 @@ class DimensionLookup : public Step {
               {"column_value", StartDate::Field}},
              "Start date", "A first version starts at the row's date, the date range's start, NULL or a field's value.")
         .injected_as("ALTERNATIVE_START_OPTION");
-    o("start_date_field_name", options_.start_date_field, "Start date field", "With column_value, it starts each version.")
+    o("start_date_field_name", options_.start_date_field, "Start date field",
+      "With column_value, it starts each version.")
         .names(Role::Field)
         .injected_as("ALTERNATIVE_START_COLUMN");
   }

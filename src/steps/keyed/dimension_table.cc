@@ -91,7 +91,9 @@ void DimensionTable::add_unknown_row() const {
   const db::Table& table = *target_.table;
   const std::int64_t key = options_.unknown_key(database.engine());
   const std::string& column = columns_.key.sql_name;
-  if (!database.query(fmt::format("SELECT 1 FROM {} WHERE {} = {} LIMIT 1", table.sql_name, column, key)).rest().empty()) {
+  if (!database.query(fmt::format("SELECT 1 FROM {} WHERE {} = {} LIMIT 1", table.sql_name, column, key))
+           .rest()
+           .empty()) {
     return;
   }
   try {
@@ -124,7 +126,8 @@ void DimensionTable::save(std::span<History* const> histories, const Source& sou
   std::ranges::sort(added, {}, by_key);
   std::ranges::sort(overwritten, {}, by_key);
   // These orders keep unique indexes on the number or on the last version satisfied at each step.
-  std::ranges::sort(ended, {}, [](const Entry& entry) { return std::pair(entry.version->is_last, entry.version->key); });
+  std::ranges::sort(ended, {},
+                    [](const Entry& entry) { return std::pair(entry.version->is_last, entry.version->key); });
   std::ranges::sort(renumbered, std::greater(), [](const Entry& entry) { return entry.version->number; });
 
   clock_ = now_millis();

@@ -68,9 +68,8 @@ History::Outcome History::overwrite(std::size_t index, const Observation& row) {
     version.has_new_values = true;
   }
   const bool punches = punch(version, row);
-  return {.change = overwrites || punches ? Change::Overwritten : Change::None,
-          .version = &version,
-          .punches = punches};
+  return {
+      .change = overwrites || punches ? Change::Overwritten : Change::None, .version = &version, .punches = punches};
 }
 
 History::Outcome History::fill_gap(const Observation& row, Load& load) {
@@ -118,9 +117,8 @@ History::Outcome History::split(std::size_t index, const Observation& row, Load&
   old.stamp = Version::Stamp::Clock;
   old.stamped_by = row.row;
   old.has_new_end = true;
-  return {.change = Change::Versioned,
-          .version = &insert(first_after(row.start), version, row, load),
-          .punches = punches};
+  return {
+      .change = Change::Versioned, .version = &insert(first_after(row.start), version, row, load), .punches = punches};
 }
 
 /// Of several rows for one instant the last wins. When a later run brings an earlier one again, the version that it

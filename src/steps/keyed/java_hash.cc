@@ -90,7 +90,8 @@ std::uint32_t hash_of(const Column& column, Row row) {
     case Type::Timestamp: return of_long(static_cast<std::uint64_t>(column.values<Timestamp>()[row].millis));
     case Type::Number: {
       const double number = column.values<double>()[row];
-      return of_long(std::bit_cast<std::uint64_t>(std::isnan(number) ? std::numeric_limits<double>::quiet_NaN() : number));
+      return of_long(
+          std::bit_cast<std::uint64_t>(std::isnan(number) ? std::numeric_limits<double>::quiet_NaN() : number));
     }
     case Type::String: return of_text(column.text(row));
     case Type::BigNumber: return of_decimal(column.decimal(row));

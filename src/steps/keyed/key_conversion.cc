@@ -10,9 +10,9 @@ namespace samovar::keyed {
 namespace {
 
 /// The masks in Spoon's list that have no hours.
-constexpr auto kTimelessMasks = std::to_array<std::string_view>({"yyyy/MM/dd", "yyyy-MM-dd", "yyyyMMdd", "MM/dd/yyyy",
-                                                                 "MM-dd-yyyy", "MM/dd/yy", "MM-dd-yy", "dd/MM/yyyy",
-                                                                 "dd-MM-yyyy"});
+constexpr auto kTimelessMasks =
+    std::to_array<std::string_view>({"yyyy/MM/dd", "yyyy-MM-dd", "yyyyMMdd", "MM/dd/yyyy", "MM-dd-yyyy", "MM/dd/yy",
+                                     "MM-dd-yy", "dd/MM/yyyy", "dd-MM-yyyy"});
 
 Column without_time(const Column& dates) {
   const TimeZone zone = TimeZone::local();

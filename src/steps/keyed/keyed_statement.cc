@@ -18,7 +18,8 @@ KeyedStatement::KeyedStatement(Target target, const TableKey& key, db::TableColu
 
 KeyedStatement KeyedStatement::update(const Target& target, const TableKey& key, db::TableColumns columns) {
   std::string sql = fmt::format("UPDATE {} SET ", target.table->sql_name);
-  for (std::size_t i = 0; i < columns.size(); ++i) sql += fmt::format("{}{} = ?", i > 0 ? ", " : "", columns[i]->sql_name);
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    sql += fmt::format("{}{} = ?", i > 0 ? ", " : "", columns[i]->sql_name);
   return {target, key, std::move(columns), sql + " WHERE "};
 }
 

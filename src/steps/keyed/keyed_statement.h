@@ -11,8 +11,8 @@ namespace samovar::keyed {
 class KeyedStatement {
  public:
   struct Rules {
-    bool in_order = false;    ///< The keys may find the same rows, or the order of the changes can be seen.
-    bool rows_exist = false;  ///< Each key was seen to find a row, so finding none now is an Error.
+    bool in_order = false;       ///< The keys may find the same rows, or the order of the changes can be seen.
+    bool rows_exist = false;     ///< Each key was seen to find a row, so finding none now is an Error.
     Rejects* rejects = nullptr;  ///< Where refused rows are noted. Without it they throw a db::Refusal.
   };
 

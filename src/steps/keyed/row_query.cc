@@ -81,7 +81,7 @@ const std::string& KeyFetch::staged() {
   if (!staging_) {
     const TableKey::NullPattern none(query_.key.parts().size());
     staging_.emplace(query_.target.database, query_.key.columns(), query_.key.parameters(values_, none),
- query_.key.is_indexed() ? 0 : none.size());
+                     query_.key.is_indexed() ? 0 : none.size());
   }
   return staging_->sql_name();
 }
@@ -153,10 +153,9 @@ void KeyFetch::fetch(std::span<const Row> numbers, RowCollector& found) {
 
 void KeyFetch::fetch_each(std::span<const Row> numbers, RowCollector& found, Rejects* rejects) {
   for (const TableKey::Alike& alike : query_.key.split(values_, /*in_order=*/false)) {
-    const std::string sql =
-        fmt::format("{}{} WHERE {}{}{}", query_.select_sql(), query_.target.table->sql_name,
-                    query_.key.sql(alike.nulls), query_.order_sql(),
-                    query_.limit != 0 ? fmt::format(" LIMIT {}", query_.limit) : "");
+    const std::string sql = fmt::format("{}{} WHERE {}{}{}", query_.select_sql(), query_.target.table->sql_name,
+                                        query_.key.sql(alike.nulls), query_.order_sql(),
+                                        query_.limit != 0 ? fmt::format(" LIMIT {}", query_.limit) : "");
     const auto receive = [&](db::Matches matches) {
       for (Row& key : matches.parameter_rows) key = numbers[alike.rows[key]];
       found.add(matches.rows, matches.parameter_rows);

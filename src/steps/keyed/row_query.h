@@ -34,8 +34,8 @@ struct RowQuery {
   /// Turns the results of `select` into what is kept. It may get more columns than were selected.
   /// Without it no rows are read, and keys are only told apart.
   std::function<Batch(const Batch&)> reduce;
-  Schema kept;           ///< What `reduce` gives.
-  std::string order_by;  ///< Decides which of a key's rows come first.
+  Schema kept;            ///< What `reduce` gives.
+  std::string order_by;   ///< Decides which of a key's rows come first.
   std::size_t limit = 0;  ///< The rows wanted for each key, or 0 for all.
   /// A kept Date column by which each key's rows are sorted.
   std::optional<std::size_t> sorted_by;

@@ -36,7 +36,8 @@ std::vector<Ddl> RowRules::missing_ddl(const TargetOptions& target, StepContext&
   for (const KeyCondition& condition : key) {
     if (!needs_field(condition.comparator)) continue;
     needs.columns.push_back(column_for(in[in.index_of(condition.field)], condition.column));
-    if (!std::ranges::contains(needs.lookup_columns, condition.column)) needs.lookup_columns.push_back(condition.column);
+    if (!std::ranges::contains(needs.lookup_columns, condition.column))
+      needs.lookup_columns.push_back(condition.column);
   }
   for (const ColumnValue& value : values) {
     needs.columns.push_back(column_for(in[in.index_of(value.source())], value.column));
@@ -63,11 +64,11 @@ std::unique_ptr<RoundWriter> RowWriterStep::writer_for(RowRules rules, const Sch
 }
 
 Task<> RowWriterStep::run(Hops& hops) {
-  return write_in_rounds(hops, context(),
-                         {.target = target_,
-                          .fields = own_fields(),
-                          .error_code = error_code_,
-                          .bind = [this, &hops](const Schema& in) { return bind(in, hops.handles_errors()); }});
+  return write_in_rounds(
+      hops, context(),
+      {.target = target_, .fields = own_fields(), .error_code = error_code_, .bind = [this, &hops](const Schema& in) {
+         return bind(in, hops.handles_errors());
+       }});
 }
 
 }  // namespace samovar::keyed

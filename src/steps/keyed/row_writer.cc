@@ -54,9 +54,9 @@ class RowWriter : public RoundWriter {
   bool can_write_again() const override { return target_.table->can_roll_back; }
 
   Batch derive(const Batch& in) const override {
-    const Column actions = rules_.actions ? rules_.actions(in)
-                                          : Column::repeat(Type::Integer, Value::integer(std::to_underlying(rules_.action)),
-                                                           in.rows());
+    const Column actions =
+        rules_.actions ? rules_.actions(in)
+                       : Column::repeat(Type::Integer, Value::integer(std::to_underlying(rules_.action)), in.rows());
     return beside(stored_->key().values(in), batch_of({digester_.of_fields(in), actions}, in.rows()));
   }
 
@@ -228,15 +228,15 @@ class RowWriter::Pass {
 
   void send(Kind kind, const Rows& rows, const Rows& last_rows, Rejects* refused) {
     const Target& target = writer_.target_;
-    const KeyedStatement::Rules rules{.in_order = plan_.grouping == Grouping::InOrder,
-                                      .rows_exist = writer_.rules_.looks_up,
-                                      .rejects = refused};
+    const KeyedStatement::Rules rules{
+        .in_order = plan_.grouping == Grouping::InOrder, .rows_exist = writer_.rules_.looks_up, .rejects = refused};
     if (kind == Kind::Delete) {
       return KeyedStatement::erase(target, key_).run(key_values_.take(rows), batch_of({}, rows.size()), rules);
     }
     const Batch updated = round_.take(fields_in(plan_.updated), last_rows);
     if (kind == Kind::Update) {
-      return KeyedStatement::update(target, key_, columns_in(plan_.updated)).run(key_values_.take(rows), updated, rules);
+      return KeyedStatement::update(target, key_, columns_in(plan_.updated))
+          .run(key_values_.take(rows), updated, rules);
     }
     const Batch values = beside(round_.take(fields_in(plan_.only_inserted), rows), updated);
     if (!writer_.inserter_) {

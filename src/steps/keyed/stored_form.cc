@@ -167,8 +167,8 @@ Column StoredForm::of_column(const Column& stored) const {
 Column StoredForm::texts_of_field(const Column& values, Rows& unfit) const {
   if (is_numeric(values.type()) || is_temporal(values.type())) return as_digits(values, unfit);
   Column texts = convert_plainly(values, Type::String, unfit);
-  const bool is_limited =
-      column_->narrows && column_->length >= 0 && (column_->kind == ColumnKind::Char || column_->kind == ColumnKind::Text);
+  const bool is_limited = column_->narrows && column_->length >= 0 &&
+                          (column_->kind == ColumnKind::Char || column_->kind == ColumnKind::Text);
   const auto limit = is_limited && use_ != Use::SoughtKey ? static_cast<std::size_t>(column_->length) : SIZE_MAX;
 
   bool is_short = true;

@@ -60,7 +60,9 @@ Found Snapshot::find(const Batch& key_values) const {
 }
 
 StoredRows::StoredRows(RowQuery query)
-    : query_(std::move(query)), table_rows_(query_.target.table->estimated_rows), can_scan_(query_.key.is_bytewise() && query_.reduce) {}
+    : query_(std::move(query)),
+      table_rows_(query_.target.table->estimated_rows),
+      can_scan_(query_.key.is_bytewise() && query_.reduce) {}
 
 std::shared_ptr<StoredRows> StoredRows::shared(StepContext& context, RowQuery query) {
   struct Slot {
@@ -126,7 +128,8 @@ void StoredRows::scan() {
   bool fits = true;
   while (const auto batch = fits ? cursor.next() : std::nullopt) {
     std::vector<Column> keys;
-    for (const auto& part : parts) keys.push_back(part.form.of_column(batch->column(query_.select.size() + keys.size())));
+    for (const auto& part : parts)
+      keys.push_back(part.form.of_column(batch->column(query_.select.size() + keys.size())));
     collector.add(*batch, snapshot->index.insert(Keys(keys, batch->rows(), Equality::Exact)));
     rows += batch->rows();
     const std::size_t bytes = collector.memory_bytes() + snapshot->index.memory_bytes();

@@ -88,9 +88,11 @@ class SynchronizeAfterMerge : public RowWriterStep {
     o("tablename_field", table_field_, "Table field", "The field that names the table.")
         .names(Role::Field)
         .injected_as("TABLE_NAME_FIELD");
-    KeyCondition::declare_list(
-        o, rules_.key,
-        {.column = "TABLE_FIELD", .field = "STREAM_FIELD1", .second_field = "STREAM_FIELD2", .comparator = "COMPARATOR"});
+    KeyCondition::declare_list(o, rules_.key,
+                               {.column = "TABLE_FIELD",
+                                .field = "STREAM_FIELD1",
+                                .second_field = "STREAM_FIELD2",
+                                .comparator = "COMPARATOR"});
     ColumnValue::declare_list(o, rules_.values,
                               {.column = "UPDATE_TABLE_FIELD", .field = "STREAM_FIELD", .is_updated = "UPDATE"});
     o("operation_order_field", operation_field_, "Operation field", "It says what to do with each row.")
@@ -99,7 +101,8 @@ class SynchronizeAfterMerge : public RowWriterStep {
     o("order_insert", insert_, "Insert when", "The operation that inserts.").variables().injected_as("ORDER_INSERT");
     o("order_update", update_, "Update when", "The operation that updates.").variables().injected_as("ORDER_UPDATE");
     o("order_delete", delete_, "Delete when", "The operation that deletes.").variables().injected_as("ORDER_DELETE");
-    o("perform_lookup", rules_.looks_up, "Look up first", "All but inserts must find a row; unchanged ones are skipped.")
+    o("perform_lookup", rules_.looks_up, "Look up first",
+      "All but inserts must find a row; unchanged ones are skipped.")
         .injected_as("PERFORM_LOOKUP");
     o("use_batch", is_batched_, "Batch updates", "Without it, a row sent down the error hop is also passed on.")
         .injected_as("USE_BATCH_UPDATE");
@@ -123,7 +126,8 @@ class SynchronizeAfterMerge : public RowWriterStep {
     rules_.actions = [this, field = in.index_of(operation_field_)](const Batch& rows) {
       const Column operations = required_texts(rows, field, "the row's operation");
       ColumnBuilder actions(Type::Integer, rows.rows());
-      for (Row row = 0; row < rows.rows(); ++row) actions.add_integer(std::to_underlying(action_for(operations.text(row))));
+      for (Row row = 0; row < rows.rows(); ++row)
+        actions.add_integer(std::to_underlying(action_for(operations.text(row))));
       return actions.finish();
     };
     if (!has_table_field_) return writer_for(rules_, in, handles_errors);

@@ -76,7 +76,8 @@ TableKey::TableKey(const Target& target, const Schema& in, std::span<const KeyCo
                           key.is_inserted ? StoredForm::Use::StoredKey : StoredForm::Use::SoughtKey);
     const bool is_formed = keyed::is_equality(key.comparator) && form.can_be_sent();
     fields.push_back(is_formed ? Field{.name = key.field, .type = form.type()} : in[field]);
-    parts_.push_back({.column = &column, .field = field, .comparator = key.comparator, .form = form, .is_formed = is_formed});
+    parts_.push_back(
+        {.column = &column, .field = field, .comparator = key.comparator, .form = form, .is_formed = is_formed});
 
     is_indexed_ = is_indexed_ || std::ranges::any_of(target.table->indexes, [&](const db::Index& index) {
                     return !index.columns.empty() && index.columns.front() == target.position_of(column);

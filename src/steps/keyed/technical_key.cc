@@ -18,7 +18,9 @@ void TechnicalKeyOptions::declare(Declaration& o, std::string_view sequence_key)
   o("fields/return/name", column, "Technical key", "The column that numbers the table's rows.")
       .injected_as("TECHNICAL_KEY_FIELD");
   o.choice("fields/return/creation_method", source,
-           {{"tablemax", KeySource::TableMaximum}, {"autoinc", KeySource::AutoIncrement}, {"sequence", KeySource::Sequence}},
+           {{"tablemax", KeySource::TableMaximum},
+            {"autoinc", KeySource::AutoIncrement},
+            {"sequence", KeySource::Sequence}},
            "New keys", "The table's maximum plus one, the database's own numbering, or a sequence.")
       .injected_as("TECHNICAL_KEY_CREATION");
   o("sequence", sequence, "Sequence", "The sequence of keys, in the table's schema.").injected_as(sequence_key);
@@ -35,7 +37,8 @@ KeySource TechnicalKeyOptions::source_on(db::Engine engine) const {
 
 void TechnicalKeyOptions::add_to(TargetOptions::Needs& needs, db::Engine engine) const {
   constexpr int kDigits = 10;
-  needs.columns.insert(needs.columns.begin(), {.name = column, .type = Type::Integer, .length = kDigits, .precision = 0});
+  needs.columns.insert(needs.columns.begin(),
+                       {.name = column, .type = Type::Integer, .length = kDigits, .precision = 0});
   needs.key = {.name = column, .auto_increment = source == KeySource::AutoIncrement};
   if (source_on(engine) == KeySource::Sequence) needs.sequence = sequence;
 }

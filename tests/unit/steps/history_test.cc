@@ -43,7 +43,8 @@ std::vector<Observation> random_rows(std::mt19937& random) {
 
 auto contents(History& history) {
   std::set<std::tuple<std::int64_t, std::int64_t, std::int64_t, std::uint64_t, bool>> all;
-  for (const Version& v : history.versions()) all.emplace(v.number, v.from, v.to, v.attributes.versioned.low, v.is_last);
+  for (const Version& v : history.versions())
+    all.emplace(v.number, v.from, v.to, v.attributes.versioned.low, v.is_last);
   return all;
 }
 
@@ -85,7 +86,8 @@ TEST(History, ALaterRunCanCorrectAnInstant) {
   History history;
   load(history, {observe(0, 1, 1), observe(1, 5, 2), observe(2, 5, 3)});
   load(history, {observe(0, 5, 2)});
-  EXPECT_EQ(contents(history), (decltype(contents(history)){{1, 0, 5, 1, false}, {2, 5, kEndOfTime, 2, true}, {3, 5, 5, 3, false}}));
+  EXPECT_EQ(contents(history),
+            (decltype(contents(history)){{1, 0, 5, 1, false}, {2, 5, kEndOfTime, 2, true}, {3, 5, 5, 3, false}}));
 }
 
 }  // namespace
