@@ -75,7 +75,7 @@ std::string Cursor::read_text(std::size_t length) {
   units.reserve(length);
   while (units.size() < length) {
     if (at_ == end_) flags = read<U8>();  // Each continuation says its own width.
-    if (at_ != end_) units += (flags & kWide) != 0 ? read<U16>() : read<U8>();
+    if (at_ != end_) units += (flags & kWide) != 0 ? read<char16_t>() : char16_t{read<U8>()};
   }
   skip(trailer);
 

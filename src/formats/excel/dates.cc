@@ -35,14 +35,14 @@ std::optional<std::int64_t> time_millis(std::string_view text, std::string_view 
   double seconds = 0;
   if (!take(text, hours, separators[0]) || !take(text, minutes, separators[1])) return std::nullopt;
   if (!text.empty() && !take(text, seconds, separators[2])) return std::nullopt;
-  if (!text.empty() || !(seconds >= 0 && seconds <= 61)) return std::nullopt;
+  if (!text.empty() || std::isnan(seconds) || seconds < 0 || seconds > 61) return std::nullopt;
   return (std::int64_t{hours} * 60 + minutes) * 60'000 + std::llround(seconds * 1000);
 }
 
 }  // namespace
 
 std::optional<std::int64_t> wall_millis_of(double serial, Epoch epoch) {
-  if (!(serial >= 0 && serial < 2 * kYear10000)) return std::nullopt;
+  if (std::isnan(serial) || serial < 0 || serial >= 2 * kYear10000) return std::nullopt;
   const auto days = static_cast<std::int64_t>(serial);
   const std::int64_t day =
       epoch == Epoch::Year1904 ? kDayZeroOf1904 + days : kDayZeroOf1900 + days - (days >= kFirstOfMarch1900 ? 1 : 0);

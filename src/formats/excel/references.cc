@@ -35,9 +35,10 @@ void skip_brackets(std::string_view& text) {
 std::string rewritten(std::string_view formula, const std::function<void(std::string_view sheet, Corner&)>& change) {
   std::string out;
   for (std::string_view rest = formula; !rest.empty();) {
-    const char* start = rest.data();
+    const std::string_view start = rest;
+    const auto consumed = [&] { return start.substr(0, start.size() - rest.size()); };
     if (auto reference = take_reference(rest)) {
-      const std::string_view spelled(start, rest.data());
+      const std::string_view spelled = consumed();
       out += spelled.substr(0, spelled.rfind('!') + 1);
       change(reference->sheet, reference->first);
       out += reference->first.to_string();
@@ -53,7 +54,7 @@ std::string rewritten(std::string_view formula, const std::function<void(std::st
     } else if (take_word(rest).empty()) {
       rest.remove_prefix(1);
     }
-    out.append(start, rest.data());
+    out += consumed();
   }
   return out;
 }

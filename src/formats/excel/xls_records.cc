@@ -26,8 +26,8 @@ void append_record(const Record& record, std::string& stream) {
 std::string stream_at(const Records& records, Records::const_iterator record) {
   std::string stream;
   do {
-    append_record(*record, stream);
-  } while (++record != records.end() && record->id == Id::Continue);
+    append_record(*record++, stream);
+  } while (record != records.end() && record->id == Id::Continue);
   return stream;
 }
 

@@ -142,9 +142,10 @@ class XlsxSheetReader : public SheetReader {
     switch (stored) {
       case Stored::Number: {
         const std::string_view digits = ascii::trimmed(value_);
-        const char* end = digits.data() + digits.size();
+
         double number = 0;
-        if (digits.empty() || fast_float::from_chars(digits.data(), end, number).ptr != end) break;
+        const auto parsed = fast_float::from_chars(digits.data(), digits.data() + digits.size(), number);
+        if (digits.empty() || parsed.ptr != std::to_address(digits.end())) break;
         return dates_.number_or_date(number, style);
       }
       case Stored::SharedString:

@@ -199,8 +199,8 @@ void XlsxRows::finish(File& out) {
   pass_rows_before(kMaxRows);
   if (passed_) {
     std::string chunk(kPendingBytes, '\0');
-    for (std::uint64_t at = 0; const std::size_t count = passed_.read_at(at, chunk); at += count) {
-      out.write(std::string_view(chunk).substr(0, count));
+    for (std::uint64_t at = 0, size = passed_.size(); at < size; at += chunk.size()) {
+      out.write({chunk.data(), passed_.read_at(at, chunk)});
     }
   }
   out.write(pending_);

@@ -183,7 +183,7 @@ void XmlScanner::resolve(std::string_view raw, std::string& out) const {
   while (true) {
     const auto special = std::ranges::find_if(raw, [](char c) { return c == '&' || c == '\r'; });
     const std::size_t plain = special - raw.begin();
-    out.append(raw.data(), plain);
+    out += raw.substr(0, plain);
     if (special == raw.end()) return;
     raw.remove_prefix(plain + 1);
     if (*special == '\r') {

@@ -18,8 +18,7 @@ constexpr std::size_t kChunkBytes = std::size_t{1} << 16;
 /// libzip reads through stdio, and closes the stream.
 zip_source* source_of(const File& file) {
   std::FILE* stream = ::fdopen(::fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0), "rb");
-  if (stream == nullptr) throw system_failure("cannot read the workbook");
-  std::rewind(stream);
+  if (stream == nullptr || std::fseek(stream, 0, SEEK_SET) != 0) throw system_failure("cannot read the workbook");
   return zip_source_filep_create(stream, 0, ZIP_LENGTH_TO_END, nullptr);
 }
 
