@@ -11,6 +11,7 @@ dependencies:
   - mysql-server >=9,<10
   - mysql-client >=9,<10
   - duckdb-cli >=1.5,<2
+  - sqlite
   - time
   - openssl
   - clang-22  # its built-in headers, for clang-tidy
