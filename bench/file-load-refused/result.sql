@@ -1,0 +1,1 @@
+select 'kept', * from orders union all select 'refused', * from rejects;

@@ -1,0 +1,1 @@
+\copy orders from 'in/orders.csv' csv header
