@@ -104,7 +104,7 @@ void MysqlDriver::resume() {
   // Notes are not wanted, since any warning makes a bulk load start again.
   std::string sql =
       "SET NAMES utf8mb4, autocommit = 0, sql_notes = 0, net_write_timeout = 86400, wait_timeout = "
-      "GREATEST(@@wait_timeout, 86400)"
+      "604800"
       " /*!80003 , information_schema_stats_expiry = 0 */";
   if (source().option("jdbccomplianttruncation") != "false")
     sql += ", sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')";

@@ -16,7 +16,8 @@ TEST(SqlText, SplitsOnlyAtSemicolonsThatEndStatements) {
             (Texts{"a ';' \"b;\" /* ; /* ; */ ; */ c", "d"}));
   EXPECT_EQ(split_script("do $x$ a; $$; $x$; e'\\';'; '\\'; $1", postgres),
             (Texts{"do $x$ a; $$; $x$", "e'\\';'", "'\\'", "$1"}));
-  EXPECT_EQ(split_script("'\\';' `;` # ;\n a; b --c\n d", mysql_dialect().syntax()), (Texts{"'\\';' `;` # ;\n a", "b\nd"}));
+  EXPECT_EQ(split_script("'\\';' `;` # ;\n a; b --c\n d", mysql_dialect().syntax()),
+            (Texts{"'\\';' `;` # ;\n a", "b\nd"}));
 }
 
 TEST(SqlText, KeepsTheBodyOfARoutineWhole) {
