@@ -31,7 +31,7 @@ class Gsf {
     // What is wrong with a file is reported as an Error, so libgsf's own warnings would only clutter the log.
     using Handler = void(const char*, int, const char*, void*);
     const auto set_handler = find<unsigned(const char*, int, Handler*, void*)>("g_log_set_handler");
-    for (const char* domain : {"libgsf", "libgsf:msole"}) {
+    for (const char* domain : std::array<const char*, 3>{nullptr, "libgsf", "libgsf:msole"}) {
       set_handler(domain, ~3, [](const char*, int, const char*, void*) {}, nullptr);
     }
     find<void()>("gsf_init")();
