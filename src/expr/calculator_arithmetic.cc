@@ -33,7 +33,10 @@ std::vector<Expr> numbers(const Calculation& calculation, std::size_t count) {
 }
 
 Expr tidied(const Expr& value) { return value.type() == Type::BigNumber ? call(whole_if_possible, {value}) : value; }
-Expr times(const Expr& a, const Expr& b) { return tidied(multiply(a, b)); }
+Expr times(const Expr& a, const Expr& b) {
+  if (a.type() != Type::BigNumber) return multiply(a, b);
+  return call([](const Decimal& x, const Decimal& y) { return whole_if_possible(x * y); }, {a, b});
+}
 
 Expr over(const Expr& a, const Expr& b, const Variables& variables) {
   const auto digits = ascii::integer(variables.get("KETTLE_BIGDECIMAL_DIVISION_PRECISION"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
@@ -33,7 +34,21 @@ class BufferSink : public icu::ByteSink {
 
 using UnicodeCaseMap = void (*)(const char*, std::uint32_t, icu::StringPiece, icu::ByteSink&, icu::Edits*, UErrorCode&);
 
-template <char (*kChangeAscii)(char), UnicodeCaseMap kChangeUnicode>
+/// Changes the letters of Latin-1 that lie 32 from their other case, from `first` on. False if the text has any other
+/// character beyond ASCII.
+bool change_latin1(std::span<char> text, unsigned char first) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text[i] & 0x80) == 0) continue;
+    if (text[i] != '\xC3' || ++i == text.size()) return false;
+    const auto second = static_cast<unsigned char>(text[i]);
+    const unsigned place = second % 32;
+    if (place == 31) return false;                              // ß and ÿ.
+    if (second - place == first && place != 23) text[i] ^= 32;  // Not × and ÷.
+  }
+  return true;
+}
+
+template <char (*kChangeAscii)(char), unsigned char kFirstLatin1, UnicodeCaseMap kChangeUnicode>
 void append_in_case(std::string_view text, Buffer& out) {
   char* changed = out.room(text.size());
   char bits = 0;
@@ -41,7 +56,7 @@ void append_in_case(std::string_view text, Buffer& out) {
     changed[i] = kChangeAscii(text[i]);
     bits |= text[i];
   }
-  if ((bits & 0x80) == 0) return out.advance(text.size());
+  if ((bits & 0x80) == 0 || change_latin1({changed, text.size()}, kFirstLatin1)) return out.advance(text.size());
   BufferSink sink(out);
   UErrorCode status = U_ZERO_ERROR;
   kChangeUnicode("", 0, icu::StringPiece(text.data(), static_cast<std::int32_t>(text.size())), sink, nullptr, status);
@@ -128,13 +143,17 @@ bool is_space(char32_t character) {
 bool is_letter_or_digit(char32_t character) { return u_isalnum(static_cast<UChar32>(character)) != 0; }
 
 std::string_view trimmed(std::string_view text, Trim ends) {
+  const bool trims_left = ends == Trim::Left || ends == Trim::Both,
+             trims_right = ends == Trim::Right || ends == Trim::Both;
+  while (trims_left && text.starts_with(' ')) text.remove_prefix(1);
+  while (trims_right && text.ends_with(' ')) text.remove_suffix(1);
   const auto is_plain = [](char byte) { return static_cast<signed char>(byte) > ' '; };
-  while ((ends == Trim::Left || ends == Trim::Both) && !text.empty() && !is_plain(text.front())) {
+  while (trims_left && !text.empty() && !is_plain(text.front())) {
     std::string_view rest = text;
     if (!is_space(take_character(rest))) break;
     text = rest;
   }
-  while ((ends == Trim::Right || ends == Trim::Both) && !text.empty() && !is_plain(text.back())) {
+  while (trims_right && !text.empty() && !is_plain(text.back())) {
     std::size_t start = text.size() - 1;
     while (start > 0 && is_continuation(text[start])) --start;
     std::string_view last = text.substr(start);
@@ -145,11 +164,11 @@ std::string_view trimmed(std::string_view text, Trim ends) {
 }
 
 void append_upper(std::string_view text, Buffer& out) {
-  append_in_case<ascii::upper, icu::CaseMap::utf8ToUpper>(text, out);
+  append_in_case<ascii::upper, 0xA0, icu::CaseMap::utf8ToUpper>(text, out);
 }
 
 void append_lower(std::string_view text, Buffer& out) {
-  append_in_case<ascii::lower, icu::CaseMap::utf8ToLower>(text, out);
+  append_in_case<ascii::lower, 0x80, icu::CaseMap::utf8ToLower>(text, out);
 }
 
 void append_capitalised(std::string_view text, Buffer& out) {

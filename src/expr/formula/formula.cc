@@ -82,7 +82,7 @@ Term operation(Text symbol, const Term& a, const Term& b) {
     return finite(call([](double x, double y) { return std::pow(x, y); }, {operand(a).real(), operand(b).real()}));
   const Expr x = operand(a).number(), y = operand(b).number();
   if (symbol == "*") return multiply(x, y);
-  if (symbol == "/") return ratio(x, y);
+  if (symbol == "/") return Term::ratio(x, y);
   return {symbol == "+" ? add(x, y) : subtract(x, y),
           is_date(a) != is_date(b) ? Origin::DateArithmetic : Origin::Computed};
 }
@@ -98,7 +98,8 @@ Term compile(const Syntax& syntax, const Projection& fields) {
   for (const Syntax& child : syntax.children) terms.push_back(compile(child, fields));
   if (syntax.kind == Kind::Call) return definition_of(syntax).build(terms);
   if (terms.size() == 2) return operation(syntax.text, terms[0], terms[1]);
-  return syntax.text == "%" ? operation("/", terms[0], integer(100)) : negate(terms[0].number());
+  if (syntax.text == "-") return negate(terms[0].number());
+  return Term::ratio(terms[0].number(), Term(integer(100)).number());
 }
 
 /// Drops the last digits of a quotient, so that 1 / 3 * 3 is 1.
@@ -109,6 +110,7 @@ Decimal settled(const Decimal& value) {
 
 Expr result(const Term& term, Type type) {
   if (is_temporal(type) && term.origin() == Origin::DateArithmetic) return converted(term.date(), type);
+  if (term.is_ratio() && type == Type::Number) return term.real();
   if (term.type() == Type::Boolean && type == Type::String) return java_text(term.value());
   const bool stays_as_it_is = !is_numeric(term.type()) || (term.type() == Type::Integer && is_numeric(type));
   return converted(stays_as_it_is ? term.value() : call(settled, {term.number()}), type);

@@ -20,11 +20,6 @@ Term logarithm(Arguments a) {
               {finite(call_with([](double x, double base) { return std::log(x) / std::log(base); }, a, {number(10)}))});
 }
 
-/// It forgives the error in a quotient's last digit, so that INT(1 / 3 * 3) is 1.
-Decimal whole_part(const Decimal& value) {
-  return rounded(value.sign() > 0 && !value.small_coefficient() ? value + Decimal(5, 39) : value, 0, kFloor);
-}
-
 Decimal modulo(const Decimal& a, const Decimal& b) {
   const Decimal rest = a % b;
   return rest.sign() * b.sign() < 0 ? rest + b : rest;
@@ -57,7 +52,7 @@ Term folded(Arguments a) {
 
 template <bool kTextIsZero>
 Term average(Arguments a) {
-  return ratio(fold(a, plus, kTextIsZero), Term(integer(std::ssize(a))).number());
+  return Term::ratio(fold(a, plus, kTextIsZero), Term(integer(std::ssize(a))).number());
 }
 
 Term variance(Arguments a) {
@@ -72,7 +67,7 @@ Term variance(Arguments a) {
 
 constexpr auto kNumberFunctions = std::to_array<Definition>({
     {"ABS", 1, 1, [](Arguments a) -> Term { return absolute(a[0].number()); }},
-    {"INT", 1, 1, lifted<whole_part>},
+    {"INT", 1, 1, [](Arguments a) -> Term { return a[0].floor(); }},
     {"MOD", 2, 2, lifted<modulo>},
     {"EVEN", 1, 1, lifted<away_to_parity<0>>},
     {"ODD", 1, 1, lifted<away_to_parity<1>>},

@@ -10,6 +10,7 @@
 #include "expr/library/rounding.h"
 #include "value/date_format.h"
 #include "value/number_format.h"
+#include "value/powers_of_ten.h"
 
 namespace samovar::expr::formula {
 namespace {
@@ -22,6 +23,30 @@ Decimal divided(const Decimal& a, const Decimal& b) {
   const Decimal estimate = a / b;
   const bool is_exact = estimate.small_coefficient() && estimate.scale() <= kQuotientPlaces;
   return whole_if_possible((is_exact ? estimate : quotient(a, b, kQuotientPlaces, kHalfUp)).normalised());
+}
+
+/// Both as whole numbers at one scale, if a double holds them exactly and `b` is not zero.
+std::optional<std::pair<std::int64_t, std::int64_t>> short_fraction(const Decimal& a, const Decimal& b) {
+  const std::int32_t scale = std::max(a.scale(), b.scale());
+  const auto x = a.rescaled(scale, Rounding::Down).small_coefficient(),
+             y = b.rescaled(scale, Rounding::Down).small_coefficient();
+  const auto is_exact = [](auto value) { return value && *value >= -kMaxExactInteger && *value <= kMaxExactInteger; };
+  if (!is_exact(x) || !is_exact(y) || *y == 0) return std::nullopt;
+  return *y < 0 ? std::pair(-*x, -*y) : std::pair(*x, *y);
+}
+
+double real_quotient(const Decimal& a, const Decimal& b) {
+  const auto whole = short_fraction(a, b);
+  return whole ? static_cast<double>(whole->first) / static_cast<double>(whole->second) : divided(a, b).to_double();
+}
+
+Decimal whole_part(const Decimal& value) {
+  return rounded(value.sign() > 0 && !value.small_coefficient() ? value + Decimal(5, 39) : value, 0, kFloor);
+}
+
+Decimal whole_quotient(const Decimal& a, const Decimal& b) {
+  const auto whole = short_fraction(a, b);
+  return whole ? Decimal(floor_div(whole->first, whole->second)) : whole_part(divided(a, b));
 }
 
 Decimal days_of(Date date) {
@@ -109,9 +134,20 @@ Term::Term(std::vector<Term> branches, const std::function<Expr(std::vector<Expr
   });
 }
 
+Term Term::ratio(const Expr& dividend, const Expr& divisor) {
+  Term quotient = call(divided, {dividend, divisor});
+  quotient.fraction_ = {dividend, divisor};
+  return quotient;
+}
+
 Expr Term::number() const { return through(as_number); }
 
-Expr Term::real() const { return converted(is_numeric(type()) ? value_ : number(), Type::Number); }
+Expr Term::real() const {
+  return fraction_.empty() ? converted(is_numeric(type()) ? value_ : number(), Type::Number)
+                           : call(real_quotient, fraction_);
+}
+
+Expr Term::floor() const { return fraction_.empty() ? call(whole_part, {number()}) : call(whole_quotient, fraction_); }
 
 Expr Term::integer() const { return type() == Type::Integer ? value_ : converted(number(), Type::Integer); }
 
@@ -142,8 +178,6 @@ Expr compare(Comparison comparison, const Term& a, const Term& b) {
       call([](Text text) { return read_number(text).has_value(); }, {(type == Type::String ? a : b).value()});
   return if_else(is_number, as_numbers, compared_or_null(comparison, a.text(), b.text()));
 }
-
-Expr ratio(const Expr& a, const Expr& b) { return call(divided, {a, b}); }
 
 Expr branch(const Expr& condition, const Expr& then, const Expr& otherwise) {
   return choice(call([](bool truth) noexcept -> std::int64_t { return truth ? 0 : 1; }, {condition}),

@@ -121,6 +121,7 @@ Decimal quotient_of_digits(const Decimal& a, const Decimal& b, std::int64_t digi
 
 Decimal whole_if_possible(const Decimal& value) {
   if (value.scale() == 0) return value;
+  if (const auto digits = value.small_coefficient(); digits && value.scale() > 0 && *digits % 10 != 0) return value;
   const Decimal whole = value.rescaled(0, Rounding::Down);
   return whole == value ? whole : value;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/ascii.h"
 #include "base/regex.h"
 #include "expr/compiled.h"
 #include "expr/function.h"
@@ -15,6 +16,15 @@ namespace samovar::expr {
 namespace {
 
 void filter_digits(Text text, bool keeps_digits, Buffer& out) {
+  if (text::is_ascii(text)) {
+    char* const kept = out.room(text.size());
+    std::size_t size = 0;
+    for (const char c : text) {
+      kept[size] = c;
+      size += static_cast<std::size_t>(ascii::is_digit(c) == keeps_digits);
+    }
+    return out.advance(size);
+  }
   while (!text.empty()) {
     const Text before = text;
     const bool is_digit = u_isdigit(static_cast<UChar32>(text::take_character(text))) != 0;

@@ -34,6 +34,12 @@ TEST(Formula, ComputesInDecimals) {
                                    });
 }
 
+TEST(Formula, DividesStraightToANumber) {
+  expect_formulas(Type::Number,
+                  {{"[b] / -3", "-0.36666666666666664"}, {"INT([i] / -2)", "-4.0"}, {"1E30 / 4", "2.5E29"}});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "zero", by_formula("[i] / 0", Type::Number));
+}
+
 TEST(Formula, PassesNullOnUnlessItIsTestedFor) {
   expect_formulas(Type::String, {
                                     {"UPPER([none]) & \"x\"", "NULL"},

@@ -21,6 +21,9 @@ TEST(Text, TrimsJavasWhitespace) {
 TEST(Text, ChangesCase) {
   EXPECT_EQ(text::upper("straße"), "STRASSE");
   EXPECT_EQ(text::lower("ÉCOLE"), "école");
+  EXPECT_EQ(text::upper("àþ÷É×"), "ÀÞ÷É×");
+  EXPECT_EQ(text::lower("ÀÞ÷é×"), "àþ÷é×");
+  EXPECT_EQ(text::upper("éÿµ"), "ÉŸΜ");
   EXPECT_TRUE(text::equal_ignoring_case("É", "é"));
   Buffer out;
   text::append_capitalised("éMILE o'neil_x", out);
