@@ -171,3 +171,15 @@ def test_kills_at_any_moment_neither_repeat_nor_lose_a_row(warehouse):
     assert kill_until_done(warehouse, "Starting entry") > 0
     for table in ("loaded", "noted"):
         assert warehouse.query(f"select n from {table} order by n") == [[str(n)] for n in range(1, 61)]
+
+
+def test_result_files_of_a_loop_are_restored(project):
+    project.write("rows.ktr", numbers(3))
+    project.write("write.ktr", transformation(step("row", "RowsFromResult"), csv_output("out", "file${N}")))
+    project.write("list.ktr", transformation(step("files", "FilesFromResult"), csv_output("out", "listed")))
+    loop = call("write.ktr", each_row={"N": "n"})
+    project.write("main.kjb", job(call("rows.ktr"), loop, needs("fixed"), call("list.ktr")))
+    run(project, exit_code=1)
+    project.write("fixed", "")
+    run(project, "--resume")
+    assert [line.split(",")[1] for line in project.read("listed").splitlines()[1:]] == ["file1", "file2", "file3"]

@@ -113,7 +113,7 @@ void Checkpoint::rewrite() {
   file_ = File(draft, O_WRONLY | O_CREAT | O_TRUNC, 0600);
   file_.write(kCheckpointFormat);
   bytes_ = 0;
-  codec_.forget_written_rows();
+  codec_.forget_written_lists();
   append_position();
   bytes_after_rewrite_ = bytes_;
   if (std::rename(draft.c_str(), path_.c_str()) != 0) throw system_failure("cannot write the checkpoint");

@@ -101,7 +101,6 @@ void EntryRun::run_and_commit(Result& result) {
   EntryContext context(*this);
   entry->context_ = &context;
   entry->run(result);
-  result.drop_repeated_files();
   turns_after_this_ = kAllTurns;
   if (work_) commit_turn(*work_, result);
   if (effect == Effect::Undoable && result.errors > 0) walk_.spoil();
@@ -211,11 +210,11 @@ db::Database& EntryContext::database(std::string_view connection) {
 }
 
 void EntryContext::add_result_file(Result& result, std::string path, std::string kind) const {
-  result.add_file({.name = std::move(path),
-                   .kind = std::move(kind),
-                   .origin = name(),
-                   .parent_origin = run_.job.job().name,
-                   .millis = now_millis()});
+  result.files.add({.name = std::move(path),
+                    .kind = std::move(kind),
+                    .origin = name(),
+                    .parent_origin = run_.job.job().name,
+                    .millis = now_millis()});
 }
 
 bool EntryContext::sleep(std::chrono::milliseconds duration) {

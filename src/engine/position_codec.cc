@@ -7,7 +7,7 @@
 namespace samovar {
 namespace {
 
-constexpr char kPositionRecord = 'P', kRowsRecord = 'R';
+constexpr char kPositionRecord = 'P', kListRecord = 'L';
 /// The id of rows that follow in place.
 constexpr std::uint64_t kInPlace = 0;
 
@@ -26,11 +26,12 @@ void transfer(auto& io, Field& f) {
      f.encoding, f.date_locale, f.time_zone, f.lenient_date, f.lenient_number, f.padded, f.origin, f.comments);
 }
 
+void transfer(auto& io, ResultFile& f) { io(f.name, f.kind, f.origin, f.parent_origin, f.comment, f.millis); }
+
 /// The log text is left out.
 void transfer(auto& io, Result& result) {
   io(result.success, result.stopped, result.errors, result.exit_status, result.lines);
-  transfer_all(io, result.files,
-               [&](ResultFile& f) { io(f.name, f.kind, f.origin, f.parent_origin, f.comment, f.millis); });
+  io.files(result.files);
   io.rows(result.rows);
 }
 
@@ -124,6 +125,19 @@ class Reader {
     for (const std::string_view record : lists_.at(id)) rows.push_back(Reader(record, lists_).batch());
   }
 
+  void files(ResultFiles& files) {
+    std::uint64_t id = 0, count = 0;
+    (*this)(id, count);
+    if (count == 0) return;
+    for (const std::string_view record : lists_.at(id)) {
+      for (Reader reader(record, lists_); !reader.rest().empty() && files.size() < count;) {
+        ResultFile file;
+        transfer(reader, file);
+        files.add(std::move(file));
+      }
+    }
+  }
+
   void variables(Variables& variables, const Variables& base) {
     variables = base;
     for (Difference difference{}; get(difference), difference != Difference::End;) {
@@ -176,8 +190,20 @@ bool is_same_batch(const Batch& a, const Batch& b) {
 
 class PositionCodec::Writer : public Output {
  public:
-  Writer(PositionCodec& codec, const Sink& sink) : codec_(codec), sink_(sink), earlier_(std::move(codec.written_)) {
-    codec.written_.clear();
+  Writer(PositionCodec& codec, const Sink& sink)
+      : codec_(codec), sink_(sink), earlier_(std::exchange(codec.written_, {})) {}
+
+  void files(const ResultFiles& files) {
+    if (files.empty()) return (*this)(kInPlace, std::uint64_t{0});
+    Written& list = find_or_start([&](const Written& known) { return known.files.shares_list_with(files); });
+    if (files.size() > list.files.size()) {
+      Output record;
+      record(kListRecord, list.id);
+      for (ResultFile& file : files.list(list.files.size())) transfer(record, file);
+      sink_(record.bytes.view());
+      list.files = files;
+    }
+    (*this)(list.id, files.size());
   }
 
   void rows(std::vector<Batch>& rows) {
@@ -185,31 +211,32 @@ class PositionCodec::Writer : public Output {
       (*this)(kInPlace);
       return transfer_all(*this, rows, [this](const Batch& each) { batch(each); });
     }
-    const auto holds_them = [&](const WrittenRows& list) { return std::ranges::equal(list.rows, rows, is_same_batch); };
-    std::vector<WrittenRows>& current = codec_.written_;
-    auto list = std::ranges::find_if(current, holds_them);
-    if (list == current.end()) {
-      const auto known = std::ranges::find_if(earlier_, holds_them);
-      list = current.insert(current.end(), known != earlier_.end() ? *known : write(rows));
+    Written& list =
+        find_or_start([&](const Written& known) { return std::ranges::equal(known.rows, rows, is_same_batch); });
+    if (list.rows.empty()) {
+      for (const Batch& each : rows) {
+        Output record;
+        record(kListRecord, list.id);
+        record.batch(each);
+        sink_(record.bytes.view());
+      }
+      list.rows = rows;
     }
-    (*this)(list->id);
+    (*this)(list.id);
   }
 
  private:
-  WrittenRows write(const std::vector<Batch>& rows) {
-    const std::uint64_t id = codec_.next_id_++;
-    for (const Batch& each : rows) {
-      Output record;
-      record(kRowsRecord, id);
-      record.batch(each);
-      sink_(record.bytes.view());
-    }
-    return {id, rows};
+  /// The list that this position or the last has written, or else a new, empty one.
+  Written& find_or_start(const auto& matches) {
+    std::vector<Written>& current = codec_.written_;
+    if (const auto list = std::ranges::find_if(current, matches); list != current.end()) return *list;
+    const auto known = std::ranges::find_if(earlier_, matches);
+    return current.emplace_back(known != earlier_.end() ? *known : Written{.id = codec_.next_id_++});
   }
 
   PositionCodec& codec_;
   const Sink& sink_;
-  std::vector<WrittenRows> earlier_;
+  std::vector<Written> earlier_;
 };
 
 void PositionCodec::encode(RunPosition& position, const Sink& sink) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/result_files.h"
 #include "value/batch.h"
 
 namespace samovar {
@@ -15,13 +16,6 @@ struct Lines {
   std::uint64_t updated = 0, deleted = 0, rejected = 0;
 };
 
-struct ResultFile {
-  std::string name;  ///< An absolute path or URL.
-  std::string kind = "GENERAL";
-  std::string origin, parent_origin, comment;
-  std::int64_t millis = 0;  ///< When it was added.
-};
-
 /// What a transformation, job or entry hands to the next.
 struct Result {
   bool success = true;
@@ -30,12 +24,8 @@ struct Result {
   int exit_status = 0;
   Lines lines;
   std::vector<Batch> rows;
-  std::vector<ResultFile> files;
+  ResultFiles files;
   std::string log_text;
-
-  void add_file(ResultFile file) { files.push_back(std::move(file)); }
-  /// Of files with one name, keeps the last in the place of the first. Runs and entries end with it.
-  void drop_repeated_files();
 };
 
 }  // namespace samovar

@@ -1,7 +1,6 @@
 #include "engine/result_rows.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "value/convert.h"
 
@@ -10,16 +9,6 @@ namespace {
 
 std::string text_at(const Batch& row, std::size_t field) {
   return Printer(row.schema()[field]).print(row.column(field).at(0));
-}
-
-void add_files(std::vector<ResultFile>& files, const std::vector<ResultFile>& added) {
-  if (added.empty()) return;
-  std::unordered_map<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < files.size(); ++i) places.emplace(files[i].name, i);
-  for (const ResultFile& file : added) {
-    const auto [place, is_new] = places.emplace(file.name, files.size());
-    (is_new ? files.emplace_back() : files[place->second]) = file;
-  }
 }
 
 }  // namespace
@@ -37,7 +26,7 @@ void add_to(Result& sum, const Result& part) {
   }
   sum.errors += part.errors;
   sum.rows.insert(sum.rows.end(), part.rows.begin(), part.rows.end());
-  add_files(sum.files, part.files);
+  sum.files.add(part.files);
   sum.log_text = part.log_text;
 }
 

@@ -30,7 +30,7 @@ void StepContext::add_result_file(std::string path, std::string comment) {
                   .parent_origin = node_.graph.transformation().name,
                   .comment = std::move(comment),
                   .millis = now.time_since_epoch().count()};
-  run().change_result([&](Result& result) { result.add_file(std::move(file)); });
+  run().change_result([&](Result& result) { result.files.add(std::move(file)); });
 }
 
 void* StepContext::find_shared(const std::type_info& type, std::string_view key,

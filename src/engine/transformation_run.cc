@@ -136,7 +136,6 @@ Result TransformationRun::run() {
   Stages(*this).all();
 
   Result result = std::move(result_);
-  result.drop_repeated_files();
   result.success = !failure_;
   result.errors = failure_ ? 1 : 0;
   result.stopped = scope.stop.stop_requested();

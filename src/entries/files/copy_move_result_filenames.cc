@@ -27,7 +27,7 @@ class ProcessResultFilenames : public FileEntry {
     if (action_ != Action::Delete) require_folder(local_path(folder_), creates_folder_);
     const Wildcard wildcard(has_wildcard_ ? wildcard_ : "", has_wildcard_ ? exclusion_ : "");
     std::vector<Path> added;
-    std::erase_if(result.files, [&](const ResultFile& file) {
+    result.files.erase_if([&](const ResultFile& file) {
       bool forgotten = false;
       attempt([&] {
         const Path source = local_path(file.name);

@@ -15,7 +15,7 @@ class DeleteResultFilenames : public FileEntry {
 
   void run(Result& result) override {
     const Wildcard wildcard(has_wildcard_ ? wildcard_ : "", has_wildcard_ ? exclusion_ : "");
-    std::erase_if(result.files, [&](const ResultFile& file) {
+    result.files.erase_if([&](const ResultFile& file) {
       return !has_wildcard_ || (files().exists(local_path(file.name)) && wildcard.matches_file(local_path(file.name)));
     });
     result.success = true;

@@ -56,11 +56,12 @@ Handle make_result(js::Interpreter& js, Result& result, std::int64_t entry_numbe
   state.set("EntryNr", js.make(entry_number));
   state.set("NrFilesRetrieved", js.make(0));
   state.set("LogText", js.make(result.log_text));
-  for (std::size_t i = 0; i < result.files.size(); ++i) {
+  const std::vector<ResultFile> listed = result.files.list();
+  for (std::size_t i = 0; i < listed.size(); ++i) {
     const Handle file = js.make_object();
-    file.set("name", js.make(result.files[i].name));
-    file.set("origin", js.make(result.files[i].origin));
-    file.set("comment", js.make(result.files[i].comment));
+    file.set("name", js.make(listed[i].name));
+    file.set("origin", js.make(listed[i].origin));
+    file.set("comment", js.make(listed[i].comment));
     files.set_at(i, file);
   }
   const Handle rows = js.make_function("rows", [&](const js::Call&) { return read_rows(js, result.rows); });
@@ -72,9 +73,8 @@ void store_result(js::Interpreter& js, const Handle& object, Result& result) {
   const Handle state = object["$state"];
   for (const Count& count : counts_of(result)) *count.value = std::max<std::int64_t>(whole(state[count.property]), 0);
   result.exit_status = static_cast<int>(whole(state["ExitStatus"]));
-  std::erase_if(result.files, [&](const ResultFile& file) {
-    return !object["$files"].invoke("containsKey", {js.make(file.name)}).truthy();
-  });
+  result.files.erase_if(
+      [&](const ResultFile& file) { return !object["$files"].invoke("containsKey", {js.make(file.name)}).truthy(); });
   const Handle kept = object.invoke("$keptRows");
   if (kept.is_null()) return;
   std::vector<std::pair<const Batch*, Row>> places;

@@ -175,7 +175,7 @@ void Executor::run_group(Hops& hops) {
   }
   if (leads_to(hops, files_target_)) {
     BatchBuilder files(Schema({Field{.name = file_name_field_, .type = Type::String}}));
-    for (const ResultFile& file : result.files)
+    for (const ResultFile& file : result.files.list())
       files.add_row(std::array{Value::text(file.name.starts_with('/') ? file_url(file.name) : file.name)});
     hops.put(files_target_, files.finish());
   }

@@ -103,7 +103,7 @@ class Mapping : public Step {
     }
     const Result result = child->run();
     if (child->failure()) throw Error(*child->failure());
-    for (const ResultFile& file : result.files) context().add_result_file(file.name, file.comment);
+    for (const ResultFile& file : result.files.list()) context().add_result_file(file.name, file.comment);
   }
 
   std::unique_ptr<TransformationRun> prepare(const InputFields& in) {

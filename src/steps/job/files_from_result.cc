@@ -26,7 +26,7 @@ class FilesFromResult : public Step {
 
   Task<> run(Hops& hops) override {
     BatchBuilder rows(file_fields());
-    for (const ResultFile& file : context().run().previous.files) {
+    for (const ResultFile& file : context().run().previous.files.list()) {
       add(file, rows);
       if (rows.full()) co_await hops.send(rows.finish());
     }

@@ -1,4 +1,3 @@
-#include "engine/result_rows.h"
 #include "engine/step.h"
 #include "engine/transformation_run.h"
 #include "formats/path.h"
@@ -21,22 +20,22 @@ class FilesToResult : public Step {
   }
 
   Task<> run(Hops& hops) override {
-    Result added;
+    ResultFiles added;
     while (auto batch = co_await hops.input().next()) {
       const std::size_t index = batch->schema().index_of(field_);
       const Column names = Printer(batch->schema()[index]).print(batch->column(index));
       for (std::size_t row = 0; row < names.size(); ++row) {
         if (names.text(row).empty())
           throw Error("the file name is empty").in_field(field_).at_row(batch->position(row));
-        added.files.push_back({.name = local_path(names.text(row)),
-                               .kind = std::string(kind_),
-                               .origin = context().name(),
-                               .parent_origin = context().run().transformation().name,
-                               .millis = now_millis()});
+        added.add({.name = local_path(names.text(row)),
+                   .kind = std::string(kind_),
+                   .origin = context().name(),
+                   .parent_origin = context().run().transformation().name,
+                   .millis = now_millis()});
       }
       hops.put(std::move(*batch));
     }
-    context().run().change_result([&](Result& result) { add_to(result, added); });
+    context().run().change_result([&](Result& result) { result.files.add(added); });
   }
 
   std::string field_;
