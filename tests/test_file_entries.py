@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+
 from kettle_xml import csv_input, element, step, transformation
 
 

@@ -6,6 +6,7 @@ import subprocess
 import zipfile
 
 import pytest
+
 from conftest import BIN
 from kettle_xml import csv_input, csv_output, step, transformation
 
