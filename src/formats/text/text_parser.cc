@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/ascii.h"
 #include "formats/encoding.h"
 #include "value/settings.h"
 #include "value/text.h"
@@ -12,6 +13,15 @@ namespace {
 
 bool is_blank(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+}
+
+/// Fixed-width cells are mostly padding, which this passes over eight bytes at a time.
+std::string_view trimmed_cell(std::string_view cell, Trim trim) {
+  if (trim != Trim::Left) {
+    while (cell.ends_with("        ")) cell.remove_suffix(8);
+    while (cell.ends_with(' ')) cell.remove_suffix(1);
+  }
+  return text::trimmed(cell, trim);
 }
 
 /// Kettle ignores case, and spaces after the word.
@@ -49,24 +59,16 @@ class TextParser::ColumnReader {
         values_(spec_.field.type, table.rows(), is_string() ? total_bytes() + CellTable::kSlack : 0) {}
 
   Column read() {
-    const bool has_rules = !spec_.null_if.empty() || !spec_.if_null.empty() || !all_valid_ || keeps_spelling();
+    const bool always_special = !all_valid_ || keeps_spelling();
     if (is_string()) {
-      const bool is_plain = !has_rules && spec_.field.trim == Trim::None;
+      const Trim trim = spec_.field.trim;
       each_cell([&](std::size_t row, std::string_view cell) {
-        if (!is_plain || may_be_empty(cell)) return add(row, cell);
-        // Copying a fixed length is faster than copying a few bytes.
-        Buffer& out = values_.text_buffer();
-        if (cell.size() <= CellTable::kSlack) {
-          std::memcpy(out.room(CellTable::kSlack), cell.data(), CellTable::kSlack);
-          out.advance(cell.size());
-        } else {
-          out.append(cell);
-        }
-        values_.end_text();
+        if (always_special || may_be_null(cell)) return add(row, cell);
+        add_string(trim == Trim::None ? cell : trimmed_cell(cell, trim));
       });
     } else {
       each_cell([&](std::size_t row, std::string_view cell) {
-        if (has_rules || may_be_empty(cell) || !parser_.parse(cell, values_)) add(row, cell);
+        if (always_special || may_be_null(cell) || !parser_.parse(cell, values_)) add(row, cell);
       });
     }
     if (!notes_) return values_.finish();
@@ -76,8 +78,11 @@ class TextParser::ColumnReader {
 
  private:
   bool is_string() const { return spec_.field.type == Type::String; }
-  bool may_be_empty(std::string_view cell) const {
-    return cell.empty() || (format_.blanks_are_empty && static_cast<unsigned char>(cell[0]) <= ' ');
+  /// A quick test that lets most cells pass the rules for blanks, null_if and if_null.
+  bool may_be_null(std::string_view cell) const {
+    if (cell.empty() || !format_.blanks_are_empty) return cell.empty();
+    if (spec_.null_if.empty()) return is_blank(cell);
+    return ascii::lower(cell[0]) == ascii::lower(spec_.null_if[0]) || ((cell[0] | spec_.null_if[0]) & 0x80) != 0;
   }
   /// Only where Text file output would write it: see RowFormat.
   bool keeps_spelling() const {
@@ -94,6 +99,18 @@ class TextParser::ColumnReader {
     std::size_t bytes = 0;
     each_cell([&](std::size_t, std::string_view cell) { bytes += cell.size(); });
     return bytes;
+  }
+
+  /// Copying a fixed length is faster than copying a few bytes.
+  void add_string(std::string_view cell) {
+    Buffer& out = values_.text_buffer();
+    if (cell.size() <= CellTable::kSlack) {
+      std::memcpy(out.room(CellTable::kSlack), cell.data(), CellTable::kSlack);
+      out.advance(cell.size());
+    } else {
+      out.append(cell);
+    }
+    values_.end_text();
   }
 
   void add(std::size_t row, std::string_view cell) {
