@@ -161,8 +161,8 @@ void ZipArchive::save(FileWriter& out) {
   // libzip writes nothing if nothing has changed.
   const File& result = streams_[0]->written ? streams_[0]->written : streams_[0]->file;
   std::array<char, 1 << 16> block;
-  for (std::uint64_t offset = 0; const std::size_t count = result.read_at(offset, block); offset += count) {
-    out.write({block.data(), count});
+  for (std::uint64_t offset = 0, size = result.size(); offset < size; offset += block.size()) {
+    out.write({block.data(), result.read_at(offset, block)});
   }
 }
 

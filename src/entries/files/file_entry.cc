@@ -40,10 +40,10 @@ std::filesystem::path DatedName::operator()(const std::filesystem::path& path,
 }
 
 void FileEntry::declare_list(Declaration& o, std::vector<ListColumn> columns) {
-  width_ = columns.size();
+  columns_ = std::move(columns);
   o("arg_from_previous", takes_rows_, "Copy previous results to arguments",
     "Take the list from the result rows, whose first fields are its columns.");
-  const auto declare_line = [columns = std::move(columns)](Declaration& item, Line& line) {
+  const auto declare_line = [&columns = columns_](Declaration& item, Line& line) {
     line.resize(columns.size());
     for (std::size_t i = 0; i < line.size(); ++i)
       item(columns[i].tag, line[i], columns[i].label, columns[i].help).variables();
@@ -52,7 +52,7 @@ void FileEntry::declare_list(Declaration& o, std::vector<ListColumn> columns) {
 }
 
 std::vector<FileEntry::Line> FileEntry::lines(const Result& result) const {
-  return takes_rows_ ? result_lines(result, width_) : listed_;
+  return takes_rows_ ? result_lines(result, columns_.size()) : listed_;
 }
 
 std::vector<FileEntry::Line> FileEntry::result_lines(const Result& result, std::size_t width) const {

@@ -89,7 +89,7 @@ class FileEntry : public Entry {
   bool is_broken() const;
 
   std::vector<Line> listed_;
-  std::size_t width_ = 0;
+  std::vector<ListColumn> columns_;
   bool takes_rows_ = false;
   Success success_ = Success::AfterTryingAll;
   std::int64_t limit_ = 10;

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string_view>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -49,7 +51,7 @@ class ByteSet {
 template <std::size_t N>
 class ByteFinder {
  public:
-  ByteFinder(std::array<char, N> bytes, const char* begin, const char* end) : set_(bytes), end_(end) { load(begin); }
+  ByteFinder(std::array<char, N> bytes, std::string_view text) : set_(bytes), end_(text.data() + text.size()) { load(std::to_address(text.begin())); }
 
   /// The first at or after `from`, or else the end.
   [[gnu::always_inline]] const char* next(const char* from) {

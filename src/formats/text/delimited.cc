@@ -55,7 +55,7 @@ class Scanner {
         position_(text.data()),
         end_(text.data() + text.size()),
         marks_({'\n', '\r', first_byte(dialect.separator), first_byte(dialect.enclosure), first_byte(dialect.escape)},
-               position_, end_),
+               text),
         separator_(dialect.separator.size() == 1 ? static_cast<unsigned char>(dialect.separator[0]) : -1),
         enclosure_(dialect.enclosure.empty() ? -1 : static_cast<unsigned char>(dialect.enclosure[0])),
         is_last_(is_last) {}
@@ -192,7 +192,7 @@ class Scanner {
 /// that cuts a file into chunks stays well ahead of those that scan them.
 const char* open_enclosure(std::string_view text, char separator, char enclosure) {
   const char* const end = text.data() + text.size();
-  ByteFinder<1> enclosures({enclosure}, text.data(), end);
+  ByteFinder<1> enclosures({enclosure}, text);
   for (const char* p = text.data(); (p = enclosures.next(p)) != end; ++p) {
     if (p != text.data() && p[-1] != separator && !is_line_end(p[-1])) continue;
     const char* const opening = p;
@@ -226,7 +226,7 @@ std::size_t whole_records(std::string_view text, const Dialect& dialect) {
     if (dialect.enclosure.empty() || !dialect.encloses_breaks) return text.size();
     const char* open = open_enclosure(text, first_byte(dialect.separator), dialect.enclosure[0]);
     if (open == nullptr) return text.size();
-    text = {text.data(), open};
+    text = text.substr(0, static_cast<std::size_t>(open - text.data()));
   }
 }
 

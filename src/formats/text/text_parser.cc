@@ -35,9 +35,9 @@ std::size_t after_bytes(std::string_view line, std::size_t bytes, Encoding& enco
   Buffer encoded;
   std::string_view rest = line;
   while (!rest.empty() && encoded.size() < bytes) {
-    const char* start = rest.data();
+    const std::string_view before = rest;
     text::take_character(rest);
-    encoding.encode({start, rest.data()}, encoded);
+    encoding.encode(before.substr(0, before.size() - rest.size()), encoded);
   }
   return line.size() - rest.size();
 }
@@ -180,10 +180,17 @@ void TextParser::cut_fixed_width(CellTable& table) const {
     if (is_direct) return std::min(count, line.size());
     return in_bytes ? after_bytes(line, count, encoding) : text::byte_offset(line, count);
   };
+  // Counting goes on from the end of the previous field, so that a line is passed over once.
+  std::string_view rest;
+  int passed = 0;
   table.cut(format_.fields.size(), [&](std::string_view line, std::size_t index) {
     const TextField& spec = format_.fields[index];
-    line.remove_prefix(offset(line, spec.position));
-    return line.substr(0, offset(line, spec.field.length));
+    if (index == 0 || spec.position < passed) rest = line, passed = 0;
+    if (spec.position > passed) rest.remove_prefix(offset(rest, spec.position - passed));
+    const std::string_view part = rest.substr(0, offset(rest, spec.field.length));
+    rest.remove_prefix(part.size());
+    passed = spec.position + spec.field.length;
+    return part;
   });
 }
 

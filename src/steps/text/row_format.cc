@@ -186,8 +186,8 @@ Column RowFormat::cells(const Part& part, const Column& values) const {
   const std::string_view all = texts.all_bytes();
   const char* const end = all.data() + all.size();
   const char enclosure = enclosure_.empty() ? '\n' : enclosure_[0];
-  ByteFinder<4> marks({'\n', '\r', enclosure, separator_.empty() ? enclosure : separator_[0]}, all.data(), end);
-  const char* mark = part.enclosed_if_needed ? marks.next(all.data()) : end;
+  ByteFinder<4> marks({'\n', '\r', enclosure, separator_.empty() ? enclosure : separator_[0]}, all);
+  const char* mark = part.enclosed_if_needed ? marks.next(end - all.size()) : end;
   if (!is_altered && !part.always_enclosed && mark == end) return texts;
 
   const bool empty_is_null = !value_settings().empty_string_differs_from_null && (for_file_ || !fast_);
