@@ -173,8 +173,9 @@ def test_characters_that_the_encoding_lacks_are_reported(project):
     assert (project.folder / "out.csv").read_bytes() == b"a,b\n?\xe9,?\n"
 
 
-def test_a_length_of_zero_is_no_length(project):
-    run(project, "a,b\ntext,2\n", csv(), output(fields={"field": {"name": "a", "length": 0}}))
+@pytest.mark.parametrize("length", [0, 9999999, 2147483647])
+def test_lengths_that_mean_no_length(project, length):
+    run(project, "a,b\ntext,2\n", csv(), output(fields={"field": {"name": "a", "length": length}}))
     assert project.read("out.csv") == "a\ntext\n"
 
 

@@ -51,7 +51,9 @@ class ByteSet {
 template <std::size_t N>
 class ByteFinder {
  public:
-  ByteFinder(std::array<char, N> bytes, std::string_view text) : set_(bytes), end_(text.data() + text.size()) { load(std::to_address(text.begin())); }
+  ByteFinder(std::array<char, N> bytes, std::string_view text) : set_(bytes), end_(text.data() + text.size()) {
+    load(std::to_address(text.begin()));
+  }
 
   /// The first at or after `from`, or else the end.
   [[gnu::always_inline]] const char* next(const char* from) {

@@ -12,6 +12,9 @@
 namespace samovar {
 namespace {
 
+/// From here up, a length is a database's way to say that a text has no limit.
+constexpr int kUnlimitedLength = 9'999'999;
+
 constexpr FormatWords kFileKeys{"OUTPUT_TYPE",    "OUTPUT_FORMAT", "OUTPUT_LENGTH",   "OUTPUT_PRECISION",
                                 "OUTPUT_DECIMAL", "OUTPUT_GROUP",  "OUTPUT_CURRENCY", "OUTPUT_TRIM"};
 constexpr FormatWords kConcatenationKeys{"CONCAT_TYPE",    "CONCAT_FORMAT", "CONCAT_LENGTH",   "CONCAT_PRECISION",
@@ -179,7 +182,7 @@ Column RowFormat::cells(const Part& part, const Column& values) const {
   Column texts = printed(part, values);
   const Field& field = part.field;
   const bool is_string = field.type == Type::String;
-  const bool has_width = is_string && field.length > 0;
+  const bool has_width = is_string && field.length > 0 && field.length < kUnlimitedLength;
   const bool is_altered = has_width || (is_string && field.trim != Trim::None) || !part.null_text.empty();
 
   // One search of the whole column finds the few cells that may need an enclosure.

@@ -58,7 +58,7 @@ std::string random_text(std::mt19937& random, const std::vector<std::string>& pi
 }
 
 TEST(Delimited, ReadsBackWhatWasWrittenWhereverChunksEnd) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const Dialect& dialect : {Dialect{",", "\""}, Dialect{"::", "'"}, Dialect{"¦", "«"}, Dialect{";", "\"", "\\"}}) {
     const std::string &enclosure = dialect.enclosure, &escape = dialect.escape;
     std::string text;
@@ -85,7 +85,7 @@ TEST(Delimited, ReadsBackWhatWasWrittenWhereverChunksEnd) {
 }
 
 TEST(Delimited, AnyTextReadsTheSameWhereverChunksEnd) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   for (const Dialect& dialect : {Dialect{",", "\""}, Dialect{",,", "\""}, Dialect{",", "\"", "\\", true, true},
                                  Dialect{.separator = ",", .enclosure = "\"", .encloses_breaks = false},
                                  Dialect{.separator = ",", .enclosure = "\"", .least_cells = 3}}) {

@@ -75,7 +75,7 @@ void change_at_random(FileStage& stage, const fs::path& root, Tree& model, std::
 }
 
 TEST_F(FileStageTest, AgreesWithAPlainModelBeforeAndAfterCommit) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   Tree model;
   for (int turn = 0; turn < 150; ++turn) {
     const Tree before = model;
