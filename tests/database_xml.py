@@ -31,5 +31,7 @@ def run(project, *steps, connections="", info="", hops=None, errors=(), argument
 
 def rows_of(project, *steps, **how):
     """The lines that the last step gives, without the header."""
-    run(project, *steps, csv_output("Write", "rows.csv", header=False, separator="|"), **how)
+    writer = csv_output("Write", "rows.csv", header=False, separator="|")
+    writer["file"]["fast_dump"] = True  # so that nothing is padded
+    run(project, *steps, writer, **how)
     return project.read("rows.csv").splitlines()

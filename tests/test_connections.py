@@ -60,9 +60,9 @@ def test_a_refused_login_does_not_show_the_password(warehouse):
 @mysql
 def test_mysql_options_change_what_is_read(warehouse):
     warehouse.execute("create table t (flag tinyint(1), day date); insert into t values (2, '0000-00-00')")
-    assert ask(warehouse, "select * from t") == ["Y|"]
+    assert ask(warehouse, "select * from t") == ["true|"]
     options = {"tinyInt1isBit": "false", "zeroDateTimeBehavior": "round", "useCursorFetch": "true"}
-    assert ask(warehouse, "select * from t", options=options) == ["2|0001/01/01 00:00:00.000"]
+    assert ask(warehouse, "select * from t", options=options) == ["2|Sat Jan 01 00:00:00 UTC 0001"]
 
 
 def certificate(folder, name):
@@ -84,8 +84,8 @@ def test_tls_on_postgres(warehouse):
     warehouse.execute("alter system set ssl = on; select pg_reload_conf(); select pg_sleep(0.3)")
     try:
         sql = "select ssl from pg_stat_ssl where pid = pg_backend_pid()"
-        assert ask(warehouse, sql, options={"ssl": "true", "sslrootcert": trusted}) == ["Y"]
-        assert ask(warehouse, sql, options={"sslmode": "disable"}) == ["N"]
+        assert ask(warehouse, sql, options={"ssl": "true", "sslrootcert": trusted}) == ["true"]
+        assert ask(warehouse, sql, options={"sslmode": "disable"}) == ["false"]
         assert "certificate verify failed" in refusal(warehouse, options={"ssl": "true", "sslrootcert": stranger})
         wrong_name = refusal(warehouse, server="localhost", options={"ssl": "true", "sslrootcert": trusted})
         assert "does not match host name" in wrong_name
@@ -102,9 +102,12 @@ def test_tls_on_mysql(warehouse):
     assert ask(warehouse, sql, options={"sslMode": "REQUIRED"}) == ["TLSv1.3"]
     assert ask(warehouse, sql, options={"sslMode": "VERIFY_CA", "serverSslCert": authority}) == ["TLSv1.3"]
     assert "TLS" in refusal(warehouse, options={"sslMode": "VERIFY_CA", "serverSslCert": stranger})
-    assert "TLS" in refusal(warehouse, options={"sslMode": "VERIFY_IDENTITY"})
-    # The server's own certificate names no host.
-    assert "TLS" in refusal(warehouse, options={"sslMode": "VERIFY_IDENTITY", "serverSslCert": authority})
+    # The library checks less at 127.0.0.1. The server's certificate names no host.
+    with Proxy(warehouse.engine, host="127.0.0.2") as proxy:
+        afar = {"server": "127.0.0.2", "port": proxy.engine.port}
+        assert ask(warehouse, sql, **afar) == ["TLSv1.3"]
+        for options in ({}, {"serverSslCert": authority}):
+            assert "TLS" in refusal(warehouse, options={"sslMode": "VERIFY_IDENTITY"} | options, **afar)
 
 
 def test_a_wait_for_the_runs_own_lock_is_an_error(warehouse):

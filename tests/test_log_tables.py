@@ -44,3 +44,7 @@ def test_a_run_whose_work_is_rolled_back_later_is_recorded_as_failed(warehouse):
     run(warehouse, execute_sql("Write", "insert into t values (2)"), call, abort, exit_code=1)
     assert warehouse.query("select id from t") == [["1"]]
     assert warehouse.query("select status, errors from runs order by id_batch") == [["end", "0"], ["stop", "1"]]
+
+
+def test_a_table_on_an_undefined_connection_is_left_out(project):
+    assert "there is no connection 'db'" in run(project, step("Nothing", "Dummy"), info=log_into(trans="runs"))

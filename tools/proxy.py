@@ -15,9 +15,9 @@ from databases import Engine
 class Proxy:
     """While it is entered, `engine` is the same server behind the relay. The delay does not limit throughput."""
 
-    def __init__(self, server: Engine, round_trip_seconds: float = 0) -> None:
+    def __init__(self, server: Engine, round_trip_seconds: float = 0, host: str = "127.0.0.1") -> None:
         self.server_port, self.delay = server.port, round_trip_seconds / 2
-        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.listener = socket.create_server((host, 0))
         self.engine = copy.copy(server)
         self.engine.port = self.listener.getsockname()[1]
         self.connections = 0

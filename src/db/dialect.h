@@ -33,7 +33,7 @@ class Dialect {
     bool releases_savepoints = true;  ///< False where setting one replaces its namesake.
     bool returns_keys = false;        ///< A generated key is had through RETURNING, not Executed::key.
     bool routines_may_commit = false;
-    bool has_free_proofs = false;  ///< take_proof() writes nothing.
+    bool has_cheap_proofs = false;  ///< take_proof() needs no other connection or privilege.
   };
 
   /// The parts of a statement that joins `table`, as t, to `staging`, as s.

@@ -176,9 +176,9 @@ std::vector<std::string> Transaction::tickets() {
   return tickets;
 }
 
-bool Transaction::has_free_tickets() const {
+bool Transaction::has_cheap_tickets() const {
   return std::ranges::all_of(state_->sessions->all(), [](const Session* session) {
-    return !session->wrote() || session->source().dialect->facts().has_free_proofs;
+    return !session->wrote() || session->source().dialect->facts().has_cheap_proofs;
   });
 }
 

@@ -48,8 +48,9 @@ class Transaction {
   /// One line of text, with no password, for each database written to. Take them just before commit() and keep them
   /// in a journal: after a crash, outcome() tells whether that commit happened.
   std::vector<std::string> tickets();
-  /// Whether tickets() would leave the databases untouched, as on PostgreSQL. Elsewhere each makes a small table.
-  bool has_free_tickets() const;
+  /// Whether tickets() is cheap enough for every commit. On MySQL it is not: it creates a table through a second
+  /// connection.
+  bool has_cheap_tickets() const;
   /// Removes what tickets() left in the databases. Call it once the files are in place and before the journal goes:
   /// from then on the tickets may read as RolledBack.
   void discard_tickets() noexcept;

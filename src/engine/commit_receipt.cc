@@ -33,7 +33,7 @@ std::optional<CommitReceipt> CommitReceipt::take(UnitOfWork& work, const std::fi
   }
   if (!work.databases().wrote()) return std::nullopt;
   // A receipt with no ticket still shows that the run ended during the commit.
-  return work.databases().has_free_tickets() ? CommitReceipt{.tickets = work.databases().tickets()} : CommitReceipt();
+  return work.databases().has_cheap_tickets() ? CommitReceipt{.tickets = work.databases().tickets()} : CommitReceipt();
 }
 
 void CommitReceipt::discard(UnitOfWork& work) const {

@@ -25,7 +25,7 @@ class PostgresDialect final : public Dialect {
                                   .check_deferred = "SET CONSTRAINTS ALL IMMEDIATE",
                                   .folds_names = true,
                                   .returns_keys = true,
-                                  .has_free_proofs = true};
+                                  .has_cheap_proofs = true};
     return kFacts;
   }
 

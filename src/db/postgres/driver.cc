@@ -320,7 +320,10 @@ std::unique_ptr<Reader> PostgresDriver::query(std::string_view sql, const Batch&
   return std::make_unique<ChunkedReader>(*this, std::move(layout));
 }
 
-std::vector<Executed> PostgresDriver::run(const Series& series) { return run_pipelined(*this, series); }
+std::vector<Executed> PostgresDriver::run(const Series& series) {
+  std::optional<std::vector<Executed>> done = run_as_one_query(*this, series);
+  return done ? std::move(*done) : run_pipelined(*this, series);
+}
 
 std::unique_ptr<Loader> PostgresDriver::loader(const Table& table, const TableColumns& columns, const Schema& fields) {
   std::optional<CopyFormat> format =

@@ -90,6 +90,9 @@ class PostgresDriver final : public Driver {
   std::optional<Error> first_fault_;  ///< What aborted the transaction.
 };
 
+/// Runs a query for many rows of parameters as one lateral join, which is several times quicker than a pipeline.
+/// It does nothing, and gives nothing, unless the outcome is sure to be the same.
+std::optional<std::vector<Executed>> run_as_one_query(PostgresDriver& driver, const Series& series);
 /// Runs a series in pipeline mode.
 std::vector<Executed> run_pipelined(PostgresDriver& driver, const Series& series);
 

@@ -124,6 +124,12 @@ LogTable::LogTable(Kind kind, pugi::xml_node parent, const Scope& scope) {
     ++place;
   }
   if (connection_name.empty()) return;
+  const auto is_it = [&](const Connection& known) { return same_name(known.name, connection_name); };
+  if (std::ranges::none_of(scope.connections(), is_it)) {  // Kettle then has no log table either.
+    scope.log(LogLevel::Minimal, "Log table {} is not written, since there is no connection {}.", table,
+              shown(connection_name));
+    return;
+  }
   connection = scope.connection(connection_name, scope.variables);
   schema = setting(xml::text(holder, "schema"), "SCHEMA");
   timeout_days = std::strtod(scope.variables.substitute(xml::text(holder, "timeout_days")).c_str(), nullptr);
