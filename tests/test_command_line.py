@@ -119,6 +119,25 @@ def test_an_unsupported_step_in_a_later_file_stops_the_first(project):
     assert not (project.folder / "out.csv").exists()
 
 
+def test_check_names_what_is_in_the_way(project):
+    foreign = "<connection><name>db</name><type>SAPR3</type></connection></transformation>"
+    project.write("etl/a.ktr", transformation(step("Fine", "Dummy", colour="red")))
+    project.write(
+        "etl/b.ktr",
+        transformation(step("Odd", "SapInput"), table_output("Store", "t")).replace("</transformation>", foreign),
+    )
+    project.write("etl/sub/c.kjb", "<job>")
+    a, b, c = json.loads(project.run("samovar", "check", "--json", "etl", exit_code=1))["files"]
+    assert a == {
+        "path": "etl/a.ktr",
+        "supported": True,
+        "problems": [],
+        "notes": ["step 'Fine': Dummy does not read <colour>"],
+    }
+    assert not b["supported"] and "'SapInput'" in b["problems"][0] and "SAPR3" in b["problems"][1]
+    assert not c["supported"] and "not well-formed" in c["problems"][0]
+
+
 def test_a_terminal_shows_live_progress(project):
     file = project.write("a.ktr", transformation(step("Endless", "RowGenerator", limit=10**15), step("Sink", "Dummy")))
     ours, theirs = pty.openpty()

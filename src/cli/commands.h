@@ -40,6 +40,12 @@ struct SqlOptions : CommonOptions {
 };
 int sql_command(const SqlOptions& options);
 
+struct CheckOptions {
+  std::vector<std::filesystem::path> paths;
+  bool json = false;
+};
+int check_command(const CheckOptions& options);
+
 /// Writes the reference of steps and job entries as Markdown pages.
 int reference_command(const std::filesystem::path& folder);
 

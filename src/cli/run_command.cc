@@ -1,35 +1,20 @@
 #include <algorithm>
 #include <set>
 
-#include "base/ascii.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/process.h"
 #include "cli/progress_display.h"
 #include "cli/run_report.h"
+#include "cli/runnable_file.h"
 #include "db/script.h"
 #include "db/transaction.h"
 #include "engine/job_run.h"
 #include "engine/unit_of_work.h"
 #include "engine/worker_pool.h"
-#include "model/xml.h"
 
 namespace samovar {
 namespace {
-
-/// A transformation or a job.
-struct RunnableFile {
-  std::shared_ptr<const Transformation> transformation;
-  std::shared_ptr<const Job> job;
-};
-
-RunnableFile load(const std::filesystem::path& file) {
-  const auto document = xml::load(file);
-  const pugi::xml_node root = document->document_element();
-  const auto path = absolute(file).lexically_normal();
-  if (ascii::equal_ignoring_case(root.name(), "job")) return {.job = Job::read(document, root, path)};
-  return {.transformation = Transformation::read(document, root, path)};
-}
 
 /// One statement at a time, since two steps may each ask for the same table.
 void create_tables(const std::shared_ptr<const Transformation>& transformation, const RunOptions& options,
@@ -74,7 +59,7 @@ Outcome run_file(const RunnableFile& file, const RunOptions& options, Scope& roo
 std::vector<RunnableFile> load_all(const RunOptions& options, Scope& root) {
   std::vector<RunnableFile> files;
   for (const auto& path : options.files) {
-    const RunnableFile& file = files.emplace_back(load(path));
+    const RunnableFile& file = files.emplace_back(RunnableFile::load(path));
     if (file.job && options.create_tables)
       throw Error("--create-tables takes transformations, not jobs").in_file(file.job->title());
     if (file.job) continue;

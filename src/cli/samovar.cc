@@ -64,6 +64,13 @@ CLI::App* add_sql(CLI::App& app, SqlOptions& options) {
   return command;
 }
 
+CLI::App* add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App* command = app.add_subcommand("check", "Say which files are supported, without connecting or running");
+  command->add_option("PATH", options.paths, "Files, or folders to search")->required();
+  command->add_flag("--json", options.json, "Print the findings as JSON");
+  return command;
+}
+
 }  // namespace
 
 int samovar_main(std::span<const std::string> words) {
@@ -73,10 +80,12 @@ int samovar_main(std::span<const std::string> words) {
   RunOptions run_options;
   PreviewOptions preview_options;
   SqlOptions sql_options;
+  CheckOptions check_options;
   std::filesystem::path reference_folder;
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* preview = add_preview(app, preview_options);
   const CLI::App* sql = add_sql(app, sql_options);
+  const CLI::App* check = add_check(app, check_options);
   CLI::App* reference = app.add_subcommand("reference", "Write the reference of steps and job entries as Markdown");
   reference->add_option("FOLDER", reference_folder, "Where to write it")->required();
 
@@ -85,6 +94,7 @@ int samovar_main(std::span<const std::string> words) {
     if (*run) return run_command(run_options);
     if (*preview) return preview_command(preview_options);
     if (*sql) return sql_command(sql_options);
+    if (*check) return check_command(check_options);
     if (*reference) return reference_command(reference_folder);
     fmt::print(stderr, "{}", app.help());
     return kBadUsage;

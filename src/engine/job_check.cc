@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/entry_run.h"
+#include "engine/inspection.h"
 #include "engine/transformation_run.h"
 
 namespace samovar {
@@ -17,8 +18,7 @@ class JobCheck {
       try {
         check(definition, scope);
       } catch (Error& error) {
-        const bool hinges_on_variable = error.message().contains("${") || error.message().contains("%%");
-        if (!hinges_on_variable) problems.push_back(error.in_entry(definition.name).in_file(job.title()));
+        if (!hinges_on_variable(error)) problems.push_back(error.in_entry(definition.name).in_file(job.title()));
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include "engine/evidence.h"
 #include "engine/graph.h"
+#include "engine/inspection.h"
 #include "engine/log_tables/transformation_log.h"
 #include "engine/node.h"
 #include "engine/observer.h"
@@ -160,8 +161,7 @@ std::vector<Error> TransformationRun::check() {
     try {
       action();
     } catch (Error& error) {
-      const bool hinges_on_variable = error.message().contains("${") || error.message().contains("%%");
-      if (!hinges_on_variable) problems.push_back(error.in_file(transformation_->title()));
+      if (!hinges_on_variable(error)) problems.push_back(error.in_file(transformation_->title()));
     }
   };
   note_failure([&] {

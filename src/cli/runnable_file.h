@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "model/job.h"
+#include "model/transformation.h"
+
+namespace samovar {
+
+/// A transformation or a job, as its content says and whatever its name.
+struct RunnableFile {
+  static RunnableFile load(const std::filesystem::path& file);
+
+  std::shared_ptr<const Transformation> transformation;
+  std::shared_ptr<const Job> job;
+};
+
+}  // namespace samovar
