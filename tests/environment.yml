@@ -12,6 +12,7 @@ dependencies:
   - mysql-client >=9,<10
   - duckdb-cli >=1.5,<2
   - sqlite
+  - sqlite >=3.46,<4
   - time
   - openssl
   - clang-22  # its built-in headers, for clang-tidy

@@ -21,7 +21,8 @@ std::vector<fs::path> kettle_files_in(const std::vector<fs::path>& paths) {
       continue;
     }
     const auto first = std::ssize(files);
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
       const std::string extension = ascii::lower(entry.path().extension().string());
       if (entry.is_regular_file() && (extension == ".ktr" || extension == ".kjb")) files.push_back(entry.path());
     }
@@ -61,7 +62,8 @@ int check_command(const CheckOptions& options) {
     const auto problems = texts_of(inspection.problems, path), notes = texts_of(inspection.unknown_tags, path);
     supported += problems.empty() ? 1 : 0;
     if (options.json) {
-      report.push_back({{"path", path.string()}, {"supported", problems.empty()}, {"problems", problems}, {"notes", notes}});
+      report.push_back(
+          {{"path", path.string()}, {"supported", problems.empty()}, {"problems", problems}, {"notes", notes}});
       continue;
     }
     fmt::println("{}: {}", path.string(), problems.empty() ? "supported" : "not supported");
@@ -69,7 +71,8 @@ int check_command(const CheckOptions& options) {
     for (const std::string& note : notes) fmt::println("  note: {}", note);
   }
   if (options.json) {
-    fmt::println("{}", nlohmann::ordered_json{{"files", report}}.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+    fmt::println(
+        "{}", nlohmann::ordered_json{{"files", report}}.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
   } else {
     fmt::println("{} of {} files are supported.", supported, files.size());
   }

@@ -18,8 +18,24 @@ namespace {
 
 /// The tags that every step or entry has, which the model reads.
 bool is_common_tag(std::string_view path) {
-  static const std::set<std::string_view> kCommon{"name", "type", "description", "distribute", "custom_distribution", "copies", "partitioning",
-      "target_step_partitioning", "attributes", "attributes_kjc", "cluster_schema", "remotesteps", "GUI", "parallel", "draw", "nr", "xloc", "yloc"};
+  static const std::set<std::string_view> kCommon{"name",
+                                                  "type",
+                                                  "description",
+                                                  "distribute",
+                                                  "custom_distribution",
+                                                  "copies",
+                                                  "partitioning",
+                                                  "target_step_partitioning",
+                                                  "attributes",
+                                                  "attributes_kjc",
+                                                  "cluster_schema",
+                                                  "remotesteps",
+                                                  "GUI",
+                                                  "parallel",
+                                                  "draw",
+                                                  "nr",
+                                                  "xloc",
+                                                  "yloc"};
   return kCommon.contains(path.substr(0, path.find('/')));
 }
 
@@ -29,14 +45,16 @@ void note_unless_variable(std::vector<Error>& problems, const Error& error) {
 
 /// Looks at the tags and connections of a step or entry. `place` says where a finding is.
 template <class Kind>
-void inspect_part(const Kind* type, pugi::xml_node element, const Scope& scope, const auto& place, Inspection& inspection) {
+void inspect_part(const Kind* type, pugi::xml_node element, const Scope& scope, const auto& place,
+                  Inspection& inspection) {
   if (type == nullptr) return;
   const auto part = type->make();
   Declaration options;
   part->declare(options);
   std::vector<std::string> unknown = undeclared_tags(options, element);
   std::erase_if(unknown, is_common_tag);
-  if (!unknown.empty()) inspection.unknown_tags.push_back(place(Error("{} does not read <{}>", type->id, fmt::join(unknown, ">, <"))));
+  if (!unknown.empty())
+    inspection.unknown_tags.push_back(place(Error("{} does not read <{}>", type->id, fmt::join(unknown, ">, <"))));
 
   const std::string name = xml::text(element, "connection");
   const std::vector<Connection> defined = scope.connections();
@@ -59,7 +77,9 @@ Inspection inspect(const std::shared_ptr<const Transformation>& transformation, 
   Inspection inspection{.problems = run.check()};
   for (const std::size_t index : Plan::of(*transformation).steps) {
     const StepDefinition& step = transformation->steps[index];
-    inspect_part(find_step_type(step.type), step.element, run.scope, [&](Error error) { return error.in_step(step.name); }, inspection);
+    inspect_part(
+        find_step_type(step.type), step.element, run.scope, [&](Error error) { return error.in_step(step.name); },
+        inspection);
   }
   return inspection;
 }
