@@ -75,6 +75,22 @@ def test_the_next_run_settles_a_crash_during_the_commit(warehouse, commits):
     assert not os.listdir(warehouse.folder / "home/.kettle/samovar/journals")
 
 
+def test_a_query_on_another_branch_sees_the_table_as_the_run_found_it(warehouse):
+    warehouse.execute("create table t (id bigint); create table backup (id bigint); insert into t values (1);")
+    warehouse.write("in.csv", "id\n2\n")
+    steps = [
+        step("Old rows", "TableInput", connection="db", sql="select id from t"),
+        table_output("Back up", "backup", truncate=True),
+        csv_input("Read", "in.csv", id="Integer"),
+        table_output("Replace", "t", truncate=True),
+    ]
+    file = warehouse.write("load.ktr", transformation(*steps, hops=[("Old rows", "Back up"), ("Read", "Replace")]))
+    for threads in "1", "2", "4":
+        warehouse.execute("update t set id = 1")
+        warehouse.run("pan", "-file", file, env={"SAMOVAR_THREADS": threads})
+        assert warehouse.query("select backup.id, t.id from backup, t") == [["1", "2"]]
+
+
 def load_with_rejects(project, *error_path, max_errors=None):
     project.write("in.csv", "id,amount\n1,5\n2,many\n3,7\n4,few\n5,9\n")
     convert = step("Convert", "SelectValues", fields={"meta": {"name": "amount", "type": "Integer"}})

@@ -47,6 +47,12 @@ void Scheduler::run(std::vector<Node*> nodes) {
   Lock lock(mutex_);
   nodes_ = std::move(nodes);
   unfinished_ = nodes_.size();
+  for (Node* node : nodes_) {
+    Activity& activity = node->activity;
+    activity.writes = node->step().effect() != Effect::None;
+    activity.opening = activity.inputs.empty() && activity.may_block && !activity.writes;
+    queries_opening_ += activity.opening ? 1 : 0;
+  }
   cores_ = thread_limit();
   start_ = Clock::now();
   serve(lock, true);
@@ -103,6 +109,8 @@ bool Scheduler::is_cut_short(const Activity& activity) const {
 
 bool Scheduler::can_take_turn(Activity& activity) const {
   if (activity.taking_turn || activity.finished) return false;
+  // Queries that depend on no other step see the tables as the run found them, whichever branch is quicker.
+  if (activity.writes && queries_opening_ > 0 && (activity.wait != Wait::Start || activity.inputs.empty())) return false;
   if (!activity.jobs.empty() && activity.jobs.front().done) return true;
   if (is_cut_short(activity)) return activity.jobs.empty();
   switch (activity.wait) {
@@ -146,6 +154,7 @@ void Scheduler::take_turn(Node& node, Lock& lock) {
   if (failure) fail(node, failure);
 
   cores_in_use_ -= std::exchange(activity.holds_core, false) ? 1 : 0;
+  queries_opening_ -= std::exchange(activity.opening, false) ? 1 : 0;
   activity.taking_turn = false;
 }
 

@@ -47,6 +47,8 @@ struct Activity {
   std::deque<Job> jobs;  ///< In the order of their `then`.
   std::size_t jobs_started = 0;
   bool taking_turn = false, holds_core = false, may_block = false;
+  bool writes = false;
+  bool opening = false;  ///< It reads a server, and its query has yet to start.
   bool tolerated = false;  ///< Its failure only ends its outputs.
   bool finished = false, failed = false;
   std::chrono::nanoseconds busy{}, elapsed{};
@@ -99,6 +101,7 @@ class Scheduler {
   std::chrono::steady_clock::time_point start_;
   std::size_t cores_ = 1, cores_in_use_ = 0, tasks_running_ = 0, unfinished_ = 0;
   std::size_t borrowed_threads_ = 0, idle_threads_ = 0;
+  std::size_t queries_opening_ = 0;
   bool stopping_safely_ = false;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
