@@ -1,5 +1,6 @@
 """The JavaScript step beyond the shared cases: its Java stand-ins, its limits, and its differences from Kettle."""
 
+import random
 from itertools import pairwise
 
 import pytest
@@ -96,6 +97,34 @@ def test_a_false_field_is_falsy_and_long_numbers_pass_through_exactly(project):
     types = {"flag": "Boolean", "big": "BigNumber", "id": "Integer"}
     [row] = run(project, script(code, a="Integer", b="BigNumber", c="Integer"), text, **types)
     assert row.split(",")[3:] == ["0", "12345678901234567890.123", "9007199254740993"]
+
+
+def test_shortcuts_agree_with_quickjs(project):
+    """A literal in a call takes the shortcut, and one in a variable does not."""
+    rng = random.Random(1)
+    atoms = [*"ab1 ,.-^$|", *r"\d \D \w \W \s \S \. \b [ab,] [^a] [\d.-] [a-c\s] (a|) (\d+) (?:b|1) (a)* \1".split()]
+    checks = []
+    while len(checks) < 600:
+        pieces = rng.choices(atoms, k=rng.randint(1, 4))
+        repeats = ["", "", "", "*", "+", "?", "+?", "{1,2}"]
+        source = "".join(p + (rng.choice(repeats) if p not in ("^", "$", "|", r"\b", "(a)*") else "") for p in pieces)
+        for flags, use in [("", "@.exec(t)"), ("", "@.test(t)"), ("", "t.match(@)"), ("g", "t.replace(@, '<>')")]:
+            literal = f"/{source}/{flags}"
+            quick, standard = use.replace("@", literal), use.replace("@", "r")
+            checks.append(f"r = {literal}; same({quick}, {standard}, r);")
+    code = """
+        var r, t = JSON.parse('"' + s + '"'), wrong = 'ok';
+        function same(a, b, what) { if (JSON.stringify(a) != JSON.stringify(b)) wrong = what + ' on ' + s; }
+        same(String(parseFloat(t)), String(Number.parseFloat(t)), 'parseFloat');
+        same(String(parseInt(t)), String(Number.parseInt(t)), 'parseInt');
+    """
+    letters = [*"aab11 ,.-", "\\n", "é", "\\u00a0", "\\ud83d\\ude00", "\\ud83d"]
+    texts = ["".join(rng.choices(letters[: rng.choice([10, 14])], k=rng.randint(1, 7))) for _ in range(60)]
+    texts += ["-0", "1e3x", "1e", ".5", "0x1F", "inf", "Infinity", "1e999", "+1", "4294967296", "007"]
+    text = "s\n" + "".join(f'"{each}"\n' for each in texts)
+    rows = run(project, script(code + "\n".join(checks), wrong="String"), text, s="String")
+    assert [row for row in rows if not row.endswith(",ok")] == []
+    assert len(rows) == len(texts)
 
 
 def test_changes_to_row_reach_the_output(project):

@@ -81,6 +81,8 @@ class Utf8 {
   ~Utf8() { JS_FreeCString(context_, bytes_); }
 
   std::string_view view() const { return view_; }
+  /// False if half of a surrogate pair had to be replaced.
+  bool is_exact() const { return mended_.empty(); }
 
  private:
   JSContext* context_;

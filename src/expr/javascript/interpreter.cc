@@ -30,7 +30,7 @@ void raise_pending(JSContext* context) {
 Interpreter::Interpreter(const Variables& variables, std::function<bool()> stopping)
     : variables_(variables),
       stopping_(std::move(stopping)),
-      runtime_(JS_NewRuntime(), JS_FreeRuntime),
+      runtime_(heap_.new_runtime(), JS_FreeRuntime),
       context_(JS_NewContext(runtime_.get()), JS_FreeContext) {
   JS_SetContextOpaque(context(), this);
   JS_SetMemoryLimit(runtime_.get(), std::max(memory_limit(), std::size_t{256} << 20));

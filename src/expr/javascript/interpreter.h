@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "expr/javascript/handle.h"
+#include "expr/javascript/heap.h"
 #include "expr/javascript/script.h"
 #include "model/variables.h"
 
@@ -95,6 +96,7 @@ class Interpreter {
   const Variables& variables_;
   std::function<bool()> stopping_;
   // The order is that of destruction, backwards: values go before their context, and that before its runtime.
+  Heap heap_;
   std::unique_ptr<JSRuntime, decltype(&JS_FreeRuntime)> runtime_;
   std::unique_ptr<JSContext, decltype(&JS_FreeContext)> context_;
   std::unique_ptr<JavaValues> java_;

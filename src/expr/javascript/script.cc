@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -116,6 +117,20 @@ std::string dotted_name(const Tokens& tokens, int at) {
   return name;
 }
 
+/// What the token is handed to, if it is a regular expression literal that keeps no state between uses.
+std::optional<PatternUse::Method> method_of_pattern(const Tokens& tokens, int at) {
+  using Method = PatternUse::Method;
+  const std::string_view literal = tokens.text(at), flags = literal.substr(literal.rfind('/') + 1);
+  if (tokens[at].kind != Kind::Literal || !literal.starts_with('/') || flags.contains('y')) return std::nullopt;
+  if (tokens.text(at + 1) == "." && among(tokens.text(at + 2), " exec test ") && tokens.text(at + 3) == "(" &&
+      !flags.contains('g'))
+    return tokens.text(at + 2) == "exec" ? Method::Exec : Method::Test;
+  if (tokens.text(at - 3) == "." && among(tokens.text(at - 2), " match replace ") && tokens.text(at - 1) == "(" &&
+      among(tokens.text(at + 1), " , ) "))
+    return tokens.text(at - 2) == "match" ? Method::Match : Method::Replace;
+  return std::nullopt;
+}
+
 /// New texts for some tokens.
 using Edits = std::map<int, std::string>;
 
@@ -131,6 +146,14 @@ void rewrite_for_each(const Tokens& tokens, int each, Edits& edits) {
       return;
     }
   }
+}
+
+/// Whether the token starts a dotted name of a Java class.
+bool starts_java_name(const Tokens& tokens, int at) {
+  if (tokens.text(at + 1) != ".") return false;
+  // org and com are also likely names for variables, but those have no class deep below them.
+  if (among(tokens.text(at), " org com ")) return std::ranges::count(dotted_name(tokens, at), '.') >= 3;
+  return among(tokens.text(at), " java javax Packages ");
 }
 
 std::string edited(std::string_view text, const Tokens& tokens, const Edits& edits) {
@@ -167,13 +190,19 @@ Script::Script(std::string_view text) {
     }
     if (depth == 0 && among(word, " const let ") && tokens[at + 1].kind == Kind::Word) edits[at] = "var";
     if (among(word, " XML XMLList ") && tokens.text(at + 1) == "(" && before != "function") uses_e4x_ = true;
-    if (among(word, " java javax Packages org com ") && tokens.text(at + 1) == ".") {
-      // org and com are also likely names for variables, but those have no class deep below them.
-      const std::string name = dotted_name(tokens, at);
-      if (!among(word, " org com ") || std::ranges::count(name, '.') >= 3) java_names_.push_back(name);
-    }
+    if (starts_java_name(tokens, at)) java_names_.push_back(dotted_name(tokens, at));
   }
   code_ = edited(text, tokens, edits);
+  // The shortcuts give a match as a bare array, and leave no trace in RegExp.$1.
+  const bool inspects_matches = names("RegExp") || names("in") || names("Object") || names_member("index") ||
+                                names_member("input") || names_member("groups");
+  for (int at = 0; at < tokens.size() && !inspects_matches; ++at) {
+    const auto method = method_of_pattern(tokens, at);
+    if (!method) continue;
+    edits[at] = fmt::format(" $pattern{}", patterns_.size());
+    patterns_.push_back({std::string(tokens.text(at)), *method});
+  }
+  code_without_patterns_ = edited(text, tokens, edits);
 }
 
 bool Script::is_dynamic() const {

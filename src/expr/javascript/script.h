@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <set>
 #include <string>
@@ -7,6 +8,13 @@
 #include <vector>
 
 namespace samovar::js {
+
+/// A regular expression literal that is only handed to one method, so that one object can serve for all rows.
+struct PatternUse {
+  enum class Method : std::uint8_t { Exec, Test, Match, Replace };
+  std::string literal;
+  Method method;
+};
 
 /// A user's script, written for Rhino: what it names, and its text for QuickJS. It is only split into tokens, so a
 /// malformed one is not noticed here.
@@ -16,6 +24,10 @@ class Script {
 
   /// With `for each` and \w rewritten, and top-level const and let as var so that it can run again. Lines are kept.
   const std::string& code() const { return code_; }
+
+  /// The same, with the variables $pattern0, $pattern1 and so on in place of patterns().
+  const std::string& code_without_patterns() const { return code_without_patterns_; }
+  const std::vector<PatternUse>& patterns() const { return patterns_; }
 
   /// Whether the name occurs on its own, not after a dot.
   bool names(std::string_view variable) const { return variables_.contains(variable); }
@@ -30,7 +42,8 @@ class Script {
   bool uses_e4x() const { return uses_e4x_; }
 
  private:
-  std::string code_;
+  std::string code_, code_without_patterns_;
+  std::vector<PatternUse> patterns_;
   std::set<std::string, std::less<>> variables_, members_, exposed_;
   std::vector<std::string> java_names_;
   bool uses_e4x_ = false;

@@ -66,7 +66,8 @@ std::string row_loop(const RowProgram& program, const Schema& in, bool inlined,
       "(function* ($next, $get, $row, $run, $put, $leave, $fail) {{ var {}; for (;;) {{ while (!$next()) yield; "
       "try {{ {}{}\n; {}$put({}); }} catch ($thrown) {{ $fail($thrown); }} }} }})",
       locals, before,
-      inlined ? program.transform->script.code() : "if ($first) $run(true); $first = false; $run(false)",
+      inlined ? program.transform->script.code_without_patterns()
+              : "if ($first) $run(true); $first = false; $run(false)",
       program.names("trans_Status") || program.is_dynamic() ? kHeedStatus : "",
       fmt::join(program.results | std::views::transform(variable), ", "));
 }

@@ -5,6 +5,7 @@
 #include "expr/javascript/functions.h"
 #include "expr/javascript/native.h"
 #include "expr/javascript/row_meta.h"
+#include "expr/javascript/shortcuts.h"
 #include "steps/script/outside_functions.h"
 
 namespace samovar {
@@ -33,6 +34,7 @@ ScriptRun::ScriptRun(const RowProgram& program, Schema in, Schema out, std::vect
       handles_errors_(hops.handles_errors()) {
   js::offer_text_functions(js_);
   js::offer_number_functions(js_);
+  js::offer_number_shortcuts(js_);
   js::offer_date_functions(js_, context.variables().get("KETTLE_DATEDIFF_DST_AWARE", "N") == "N");
   offer_outside_functions(js_, context);
   offer_row_functions();
@@ -97,6 +99,8 @@ Handle ScriptRun::compile_loop() {
     for (const std::string& name : program_.transform->script.variables()) {
       if (js::is_identifier(name) && !js_.global()[name.c_str()].is_undefined()) inherited.push_back(name);
     }
+    for (const auto [index, use] : std::views::enumerate(program_.transform->script.patterns()))
+      js_.global().set(inherited.emplace_back(fmt::format("$pattern{}", index)).c_str(), js::make_pattern(js_, use));
     try {
       return js_.compile(row_loop(program_, in_, true, inherited), title_of(*program_.transform));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a function and a var may share a name only in global code
