@@ -74,6 +74,7 @@ JavaValues::JavaValues(Interpreter& js)
       string_constructor_(js.global()["String"]),
       number_constructor_(js.global()["Number"]),
       date_constructor_(js.global()["Date"]),
+      string_wrapper_class_(JS_GetClassID(string_constructor_["prototype"].get())),
       strings_(std::make_shared<Strings>()) {
   const JSClassDef date{.class_name = "JavaDate"}, string{.class_name = "JavaString", .finalizer = Strings::finalise};
   JS_NewClass(JS_GetRuntime(js.context()), kDateClass, &date);
@@ -186,6 +187,8 @@ void JavaValues::add(const Handle& value, ColumnBuilder& out) {
 }
 
 void JavaValues::add_object(const Handle& value, ColumnBuilder& out) {
+  if (out.type() == Type::String && JS_GetClassID(value.get()) == string_wrapper_class_)
+    return out.add_text(Utf8(value).view());
   if (out.type() != Type::String) {
     if (const auto instant = instant_of(value))
       return is_temporal(out.type()) ? add_instant(*instant, out)

@@ -49,6 +49,7 @@ class JavaValues {
   Interpreter& js_;
   Handle string_constructor_, number_constructor_, date_constructor_;
   Handle date_prototype_, string_prototype_;
+  JSClassID string_wrapper_class_;
   std::shared_ptr<Strings> strings_;
 };
 

@@ -59,8 +59,11 @@ std::size_t blank_size(std::string_view text) {
 
 Token first_token(std::string_view text, const Token& previous) {
   const char c = text[0];
-  if (c == '"' || c == '\'' || c == '`' || (c == '/' && starts_regex_after(previous)))
-    return {Kind::Literal, text.substr(0, quoted_size(text))};
+  if (c == '"' || c == '\'' || c == '`' || (c == '/' && starts_regex_after(previous))) {
+    std::size_t size = quoted_size(text);
+    while (c == '/' && size < text.size() && ascii::lower(text[size]) != ascii::upper(text[size])) ++size;
+    return {Kind::Literal, text.substr(0, size)};
+  }
   if (is_word_byte(c)) {
     std::size_t size = 1;
     while (size < text.size() && (is_word_byte(text[size]) || (text[size] == '.' && ascii::is_digit(c))) &&
@@ -106,8 +109,11 @@ bool hides_wrapper(const Tokens& tokens, int at) {
   if (among(after, " == != "))
     return tokens.text(at + 2) == "null" ||
            (tokens[at + 2].kind == Kind::Literal && !among(tokens.text(at + 3), " . [ "));
-  return among(after, kArithmetic) || (before == "(" && among(after, " , ) ") &&
-                                       among(tokens.text(at - 2), kCoercing) && tokens.text(at - 3) != ".");
+  const bool is_searched = before == "(" && after == ")" && tokens.text(at - 3) == "." &&
+                           tokens[at - 4].kind == Kind::Literal && among(tokens.text(at - 2), " exec test ");
+  return among(after, kArithmetic) || is_searched ||
+         (before == "(" && among(after, " , ) ") && among(tokens.text(at - 2), kCoercing) &&
+          tokens.text(at - 3) != ".");
 }
 
 std::string dotted_name(const Tokens& tokens, int at) {

@@ -55,7 +55,6 @@ class QuickPattern {
 
   /// Nothing if it is for QuickJS to do.
   std::optional<Handle> apply(PatternUse::Method method, const Call& call) {
-    if (!call[0].is_string()) return std::nullopt;
     const Utf8 subject(call[0]);
     const std::string_view text = subject.view();
     // An empty match could fall inside a surrogate pair.
@@ -81,7 +80,7 @@ class QuickPattern {
     if (!call[1].is_string()) return std::nullopt;
     const Utf8 by(call[1]);
     if (!by.is_exact() || by.view().contains('$')) return std::nullopt;
-    if (!matcher_.find(text)) return call[0];
+    if (!matcher_.find(text)) return call[0].is_string() ? call[0] : call.js.make(text);
     replaced_.clear();
     std::size_t done = 0;
     do {
