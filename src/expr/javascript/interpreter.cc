@@ -52,7 +52,7 @@ Interpreter::~Interpreter() = default;
 JSValue Interpreter::dispatch(JSContext* context, JSValueConst self, int count, JSValueConst* values, int index) {
   Interpreter& js = owner_of(context);
   try {
-    return js.natives_[index]({js, self, count, values}).release();
+    return (*js.natives_[index])({js, self, count, values}).release();
   } catch (const Uncatchable&) {
     js.fatal_ = std::current_exception();
   } catch (const Error& error) {
@@ -75,7 +75,7 @@ JSValue Interpreter::throw_in_script(const Error& error) {
 Handle Interpreter::make_function(std::string_view name, Native native) {
   // QuickJS keeps the index in 16 bits.
   SAMOVAR_ASSERT(natives_.size() < std::numeric_limits<std::int16_t>::max());
-  natives_.push_back(std::move(native));
+  natives_.push_back(std::make_unique<const Native>(std::move(native)));
   return {context(), JS_NewCFunctionMagic(context(), dispatch, std::string(name).c_str(), 0, JS_CFUNC_generic_magic,
                                           static_cast<int>(natives_.size() - 1))};
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <exception>
 #include <functional>
 #include <map>
@@ -100,7 +99,7 @@ class Interpreter {
   std::unique_ptr<JSRuntime, decltype(&JS_FreeRuntime)> runtime_;
   std::unique_ptr<JSContext, decltype(&JS_FreeContext)> context_;
   std::unique_ptr<JavaValues> java_;
-  std::deque<Native> natives_;
+  std::vector<std::unique_ptr<const Native>> natives_;
   std::vector<Offer> offers_;
   std::map<std::string, Handle, std::less<>> modules_;
   Handle module_natives_;
@@ -108,7 +107,7 @@ class Interpreter {
   std::exception_ptr fatal_;  ///< On its way out through the script.
 };
 
-inline Handle Call::operator[](int index) const {
+[[gnu::always_inline]] inline Handle Call::operator[](int index) const {
   return Handle::borrowed(js.context(), index < count ? values[index] : JS_UNDEFINED);
 }
 

@@ -45,6 +45,15 @@ bool RowProgram::is_closed() const {
   return !is_dynamic() && is_blank(start) && is_blank(end) && !names("yield");
 }
 
+std::vector<FieldVariable> field_variables(const RowProgram& program, const Schema& in) {
+  std::vector<FieldVariable> variables;
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    if (program.uses(in[i]) || std::ranges::contains(program.results, in[i].name))
+      variables.push_back({i, form_of(program, in[i].name)});
+  }
+  return variables;
+}
+
 std::string row_loop(const RowProgram& program, const Schema& in, bool inlined,
                      std::span<const std::string> inherited) {
   std::string locals = "$heed, $first = true, $values", before;
@@ -55,15 +64,13 @@ std::string row_loop(const RowProgram& program, const Schema& in, bool inlined,
   for (const std::string& name : inherited) locals += fmt::format(", {0} = globalThis.{0}", name);
   if (program.compatible) before += "$values = $row(); ";
   if (program.names("row")) assign("row", program.compatible ? "$values" : "$row()");
-  for (std::size_t i = 0; i < in.size(); ++i) {
-    if (!program.uses(in[i]) && !std::ranges::contains(program.results, in[i].name)) continue;
-    assign(in[i].name, program.compatible
-                           ? fmt::format("$values.getValue({})", i)
-                           : fmt::format("$get({}, {})", i, static_cast<int>(form_of(program, in[i].name))));
+  for (const auto [index, used] : std::views::enumerate(field_variables(program, in))) {
+    assign(in[used.field].name,
+           program.compatible ? fmt::format("$values.getValue({})", used.field) : fmt::format("$in[{}]", index));
   }
   // All that precedes the script is on its first line, so that messages give its own line numbers.
   return fmt::format(
-      "(function* ($next, $get, $row, $run, $put, $leave, $fail) {{ var {}; for (;;) {{ while (!$next()) yield; "
+      "(function* ($next, $in, $row, $run, $put, $leave, $fail) {{ var {}; for (;;) {{ while (!$next()) yield; "
       "try {{ {}{}\n; {}$put({}); }} catch ($thrown) {{ $fail($thrown); }} }} }})",
       locals, before,
       inlined ? program.transform->script.code_without_patterns()

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "expr/javascript/script.h"
+#include "expr/javascript/java_values.h"
 #include "value/field.h"
 
 namespace samovar {
@@ -32,11 +32,18 @@ struct RowProgram {
   bool is_closed() const;
 };
 
+/// An incoming field for which a variable is set.
+struct FieldVariable {
+  std::size_t field;
+  js::JavaValues::Form form;
+};
+std::vector<FieldVariable> field_variables(const RowProgram& program, const Schema& in);
+
 /// The source of a generator function that runs the transform script for row after row, and yields when none is left.
 /// Its parameters, which ScriptRun supplies, are:
 ///
 ///   $next()             goes to the next row, if there is one
-///   $get(field, form)   an incoming value, in a JavaValues::Form
+///   $in                 an array in which $next() leaves the values of field_variables(), but in compatibility mode
 ///   $row()              the variable `row`
 ///   $run(first)         runs the transform script as global code, or with `first` the start script
 ///   $put(results...)    ends the row, as do these two:

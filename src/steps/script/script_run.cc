@@ -19,8 +19,6 @@ enum Status : std::int8_t { kContinue = 0, kSkip = 1, kAbort = -1, kError = -2 }
 
 std::string title_of(const ScriptTab& tab) { return fmt::format("script {}", shown(tab.name)); }
 
-int small_number(JSValueConst value) { return JS_VALUE_GET_INT(value); }
-
 }  // namespace
 
 ScriptRun::ScriptRun(const RowProgram& program, Schema in, Schema out, std::vector<std::size_t> targets,
@@ -128,6 +126,8 @@ Handle ScriptRun::start_loop() {
       throw js::Uncatchable(error.message());
     }
   };
+  values_of_variables_ = js_.make_array();
+  if (!program_.compatible) variables_ = field_variables(program_, in_);
   if (program_.compatible) {
     read_value_ = function([this](const Call& call) {
       const auto field = static_cast<std::size_t>(call[0].number());
@@ -138,9 +138,7 @@ Handle ScriptRun::start_loop() {
   }
   return js_.run(compile_loop())({
       function([this](const Call&) { return js_.make(next_row()); }),
-      function([this](const Call& call) {
-        return value_of(small_number(call.values[0]), static_cast<Form>(small_number(call.values[1])));
-      }),
+      values_of_variables_,
       function([this](const Call&) { return row_variable(); }),
       function(run),
       function([this](const Call& call) { put(call); }),
@@ -174,11 +172,21 @@ void ScriptRun::finish() {
 }
 
 bool ScriptRun::next_row() {
-  if (next_ == batch_.rows() || aborted_ || (!handles_errors_ && !rejects_.empty())) return false;
-  row_ = next_++;
-  ++rows_read_;
-  row_as_read_.clear();
-  return true;
+  while (next_ < batch_.rows() && !aborted_ && (handles_errors_ || rejects_.empty())) {
+    row_ = next_++;
+    ++rows_read_;
+    row_as_read_.clear();
+    try {
+      for (std::size_t i = 0; i < variables_.size(); ++i)
+        values_of_variables_.set_at(i, value_of(variables_[i].field, variables_[i].form));
+      return true;
+    } catch (const js::Uncatchable&) {
+      throw;
+    } catch (Error& unreadable) {
+      rejects_.add(row_, unreadable.with_code("SCR-001"));
+    }
+  }
+  return false;
 }
 
 Handle ScriptRun::value_of(std::size_t field, Form form) {

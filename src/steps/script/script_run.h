@@ -45,6 +45,8 @@ class ScriptRun {
   js::Interpreter js_;  ///< It comes before the handles, so as to outlive them.
   ScriptOutput out_;
   js::Handle transform_, loop_, in_meta_, out_meta_;
+  std::vector<FieldVariable> variables_;
+  js::Handle values_of_variables_;
   js::Handle read_value_, change_value_;  ///< For compatibility mode's Row.
 
   Batch batch_;
