@@ -102,7 +102,8 @@ def test_a_false_field_is_falsy_and_long_numbers_pass_through_exactly(project):
 def test_shortcuts_agree_with_quickjs(project):
     """A literal in a call takes the shortcut, and one in a variable does not."""
     rng = random.Random(1)
-    atoms = [*"ab1 ,.-^$|", *r"\d \D \w \W \s \S \. \b [ab,] [^a] [\d.-] [a-c\s] (a|) (\d+) (?:b|1) (a)* \1".split()]
+    longer = r"\d \D \w \W \s \S \. \b [ab,] [^a] [\d.-] [a-c\s] (a|) (\d+) (?:b|1) (a)* \1"
+    atoms = [*"ab1 ,.-^$|", *longer.split()]
     checks = []
     while len(checks) < 600:
         pieces = rng.choices(atoms, k=rng.randint(1, 4))
