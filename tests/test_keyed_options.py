@@ -31,7 +31,7 @@ def column(project, field, file="out.csv"):
     return [row[field].strip() for row in csv.DictReader(project.read(file).splitlines())]
 
 
-DIMENSION = """create table dim (sk integer, version integer, valid_from date, valid_to date, is_current char(1),
+DIMENSION = """create table dim (sk integer, version integer, valid_from date, valid_to date, is_current varchar(5),
     id integer, city {});"""
 MOVES = {"id": "Integer", "day": "Date", "city": "String"}
 
@@ -54,7 +54,7 @@ def dimension(date="day", update=True, keys="tablemax", **options):
 
 def versions(project):
     rows = project.query(
-        "select version, valid_from, valid_to, city, case when is_current in ('Y', 't', '1') then '*' else '' end"
+        "select version, valid_from, valid_to, city, case when is_current in ('Y', 'true', '1') then '*' else '' end"
         " from dim where sk > 0 order by id, version"
     )
     return [" ".join(row).strip() for row in rows]
@@ -114,7 +114,7 @@ def test_start_date_field_before_and_after_the_date(warehouse):
 def test_unique_indexes_on_a_dimension_hold_throughout(warehouse):
     warehouse.execute(
         DIMENSION.format("text")
-        + "create unique index on dim (id, version); create unique index on dim (id) where is_current in ('Y', 't')"
+        + "create unique index on dim (id, version); create unique index on dim (id) where is_current in ('Y', 'true')"
     )
     run(warehouse, dimension(), MOVES, "7,2024-01-01,Oslo", "7,2024-04-01,Lima", "7,2024-05-01,Rome")
     run(warehouse, dimension(), MOVES, "7,2024-02-01,Bern", "7,2024-06-01,Kyiv")
@@ -141,12 +141,15 @@ def test_a_miss_on_sqlite_is_not_a_member(warehouse):
         ("varchar(3)", "String", "ab    ", "ab"),
         ("varchar(20)", "Number", "2", "2.5"),
         ("varchar(20)", "Integer", "2", "3"),
-        ("char(1)", "Boolean", "Y", "N"),
+        ("varchar(5)", "Boolean", "Y", "N"),
     ],
 )
 def test_a_value_that_its_column_respells_is_no_change(warehouse, sql_type, field_type, same, other):
     if sql_type == "json" and warehouse.engine.kettle_type == "POSTGRESQL":
         sql_type = "jsonb"
+        option = "<attribute><code>EXTRA_OPTION_POSTGRESQL.stringtype</code><attribute>unspecified</attribute></attribute>"
+        shared = "home/.kettle/shared.xml"
+        warehouse.write(shared, warehouse.read(shared).replace("</attributes>", option + "</attributes>"))
     warehouse.execute(DIMENSION.format(sql_type))
     for day, value in enumerate([same, same, other, other], start=1):
         run(warehouse, dimension(), MOVES | {"city": field_type}, f"7,2024-01-0{day},{value}")
@@ -246,7 +249,7 @@ def test_a_refused_combination_uses_up_a_key(warehouse):
     ("sql_type", "field_type", "value", "hash_code"),
     [
         ("float8", "Number", "1.5", 0x3FF80000),
-        ("char(1)", "Boolean", "Y", 1231),
+        ("varchar(5)", "Boolean", "Y", 1231),
         ("numeric", "BigNumber", "-1.5", -15 * 31 + 1),
         ("numeric", "BigNumber", str(2**64 + 2), (31 * 31 + 2) * 31),
     ],

@@ -94,7 +94,7 @@ def create_table(project, path, columns=""):
 
 
 def create_dimension(project, path):
-    create_table(project, path, ", version integer, valid_from date, valid_to date, is_current char(1)")
+    create_table(project, path, ", version integer, valid_from date, valid_to date, is_current varchar(5)")
 
 
 def texts(values):
@@ -107,7 +107,7 @@ def stored(project, columns):
 
 def stored_dimension(project):
     day = "date({} / 1000, 'unixepoch')" if project.engine.kettle_type == "SQLITE" else "{}"
-    is_current = "case when is_current in ('Y', '1', 't') then 1 else 0 end"
+    is_current = "case when is_current in ('Y', '1', 'true') then 1 else 0 end"
     dates = f"{day.format('valid_from')}, {day.format('valid_to')}"
     return stored(project, f"sk, version, code, branch, city, phone, name, {dates}, {is_current}")
 
@@ -117,6 +117,7 @@ def prepare(project, rows, keyed_step, name="main", error_hop=False, **more_fiel
     lines = [",".join(fields)] + [",".join("" if row[f] is None else str(row[f]) for f in fields) for row in rows]
     project.write(f"{name}.csv", "\n".join(lines) + "\n")
     steps = [csv_input("in", f"{name}.csv", **fields), keyed_step, csv_output("out", f"{name}-out.csv")]
+    steps[-1]["file"]["fast_dump"] = True  # No padding.
     hops, errors = [("in", "keyed"), ("keyed", "out")], []
     if error_hop:
         steps.append(csv_output("refused", f"{name}-refused.csv"))
@@ -194,6 +195,8 @@ def test_dimension_load_and_lookup(warehouse, path):
 def test_loading_a_dimension_again_changes_nothing(warehouse, path):
     create_dimension(warehouse, path)
     rows = history(path.name, rows=400, in_date_order=True)
+    for row in rows:
+        row["phone"] = len(row["city"] or "")
     run(warehouse, path, rows, LOAD)
     once = stored_dimension(warehouse)
     assert any(row[7] == row[8] for row in once)

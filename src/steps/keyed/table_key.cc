@@ -30,6 +30,14 @@ std::string_view sql_of(Comparator comparator) {
   return std::ranges::find(kComparators, comparator, &std::pair<std::string_view, Comparator>::second)->first;
 }
 
+/// PostgreSQL would compare a citext column with a text parameter as text, minding case.
+std::string placeholder_for(const Target& target, const db::TableColumn& column, Type sent) {
+  const bool is_plain_text =
+      column.field.type == Type::String && column.equality != db::TableColumn::Equality::ServerDecides;
+  const bool needs_cast = target.database.engine() == db::Engine::PostgreSql && sent == Type::String && !is_plain_text;
+  return needs_cast ? fmt::format("CAST(? AS {})", column.base_type) : "?";
+}
+
 std::string conjunction(const std::vector<std::string>& conditions) {
   return conditions.empty() ? "1 = 1" : fmt::to_string(fmt::join(conditions, " AND "));
 }
@@ -76,6 +84,7 @@ TableKey::TableKey(const Target& target, const Schema& in, std::span<const KeyCo
                           key.is_inserted ? StoredForm::Use::StoredKey : StoredForm::Use::SoughtKey);
     const bool is_formed = keyed::is_equality(key.comparator) && form.can_be_sent();
     fields.push_back(is_formed ? Field{.name = key.field, .type = form.type()} : in[field]);
+    placeholders_.push_back(placeholder_for(target, column, fields.back().type));
     parts_.push_back(
         {.column = &column, .field = field, .comparator = key.comparator, .form = form, .is_formed = is_formed});
 
@@ -155,7 +164,7 @@ std::string TableKey::sql(const NullPattern& nulls, const std::function<std::str
 }
 
 std::string TableKey::sql(const NullPattern& nulls) const {
-  return sql(nulls, [](std::size_t) { return "?"; });
+  return sql(nulls, [this](std::size_t i) { return placeholders_[i]; });
 }
 
 Batch TableKey::parameters(const Batch& values, const NullPattern& nulls) const {

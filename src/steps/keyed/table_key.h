@@ -95,7 +95,7 @@ class TableKey {
 
  private:
   std::vector<Part> parts_;
-  std::vector<std::string> filters_;
+  std::vector<std::string> placeholders_, filters_;
   Schema schema_;
   bool is_indexed_ = false;
 };
