@@ -147,7 +147,9 @@ def test_a_miss_on_sqlite_is_not_a_member(warehouse):
 def test_a_value_that_its_column_respells_is_no_change(warehouse, sql_type, field_type, same, other):
     if sql_type == "json" and warehouse.engine.kettle_type == "POSTGRESQL":
         sql_type = "jsonb"
-        option = "<attribute><code>EXTRA_OPTION_POSTGRESQL.stringtype</code><attribute>unspecified</attribute></attribute>"
+        option = (
+            "<attribute><code>EXTRA_OPTION_POSTGRESQL.stringtype</code><attribute>unspecified</attribute></attribute>"
+        )
         shared = "home/.kettle/shared.xml"
         warehouse.write(shared, warehouse.read(shared).replace("</attributes>", option + "</attributes>"))
     warehouse.execute(DIMENSION.format(sql_type))

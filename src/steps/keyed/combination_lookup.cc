@@ -100,7 +100,11 @@ class CombinationWriter : public RoundWriter {
       if (span.empty()) new_rows.push_back(row);
     }
     if (!new_rows.empty()) {
-      const Column inserted = insert(round, new_rows);
+      const auto make_rows = [&](std::size_t first, std::size_t count) {
+        return rows_to_insert(round, std::span(new_rows).subspan(first, count));
+      };
+      // As in Kettle, a row that goes down the error hop has used up a key.
+      const Column inserted = inserter_->insert(new_rows.size(), make_rows, /*spends_keys=*/round.rows() == 1);
       for (Row i = 0; i < new_rows.size(); ++i) keys[found.keys[new_rows[i]]] = inserted.values<std::int64_t>()[i];
     }
     stored_->note_written(round.derived(), new_rows);
@@ -113,7 +117,7 @@ class CombinationWriter : public RoundWriter {
             .tallies = {{"new", new_rows.size()}, {"unchanged", round.rows() - new_rows.size()}}};
   }
 
-  Column insert(const Round& round, const Rows& rows) {
+  Batch rows_to_insert(const Round& round, std::span<const Row> rows) const {
     const Batch values = round.take(fields_, rows);
     std::vector<Column> added;
     if (options_.hashes) {
@@ -123,9 +127,7 @@ class CombinationWriter : public RoundWriter {
     }
     if (!options_.stamp_column.empty())
       added.push_back(Column::repeat(Type::Date, Value::date(now_millis()), rows.size()));
-    // As in Kettle, a row that goes down the error hop has used up a key.
-    return inserter_->insert(beside(values, batch_of(std::move(added), rows.size())),
-                             /*spends_keys=*/round.rows() == 1);
+    return beside(values, batch_of(std::move(added), rows.size()));
   }
 
   Batch output(const Batch& in, const Column& keys, const Rejects& rejects) const override {

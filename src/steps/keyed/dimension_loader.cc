@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "steps/keyed/dimension_table.h"
+#include "steps/keyed/stored_versions.h"
 #include "value/calendar.h"
 
 namespace samovar::keyed {
@@ -12,56 +13,18 @@ namespace {
 using Change = History::Change;
 using StartDate = DimensionOptions::StartDate;
 
-/// The columns that are kept of each stored version.
-enum Kept : std::uint8_t { kKey, kNumber, kFrom, kTo, kDigests };
 /// The columns that are derived from each incoming row, after its key values.
 enum Derived : std::uint8_t { kDate, kStart, kFirstStart, kRowDigests };
 
 /// A history this long is kept for the round even if it is unchanged, rather than read again for each row.
 constexpr Row kLongHistory = 8;
-
-Attributes attributes_at(std::span<const Column> digests, Row row) {
-  return {.versioned = Digest::at(digests[0], row),
-          .overwritten = Digest::at(digests[1], row),
-          .punched = Digest::at(digests[2], row)};
-}
+/// How far ahead stored versions are brought into the cache.
+constexpr Row kRowsAhead = 12;
 
 std::string_view label_of(Change change) {
   constexpr std::array<std::string_view, 4> kLabels = {"unchanged", "overwritten", "versioned", "new"};
   return kLabels[std::to_underlying(change)];
 }
-
-/// Reads stored versions into histories.
-class StoredVersions {
- public:
-  StoredVersions(const Batch& stored, std::int64_t first_new_key)
-      : columns_(stored.columns()),
-        keys_(columns_[kKey].values<std::int64_t>()),
-        numbers_(columns_[kNumber].values<std::int64_t>()),
-        from_(columns_[kFrom].values<std::int64_t>()),
-        to_(columns_[kTo].values<std::int64_t>()),
-        first_new_key_(first_new_key) {}
-
-  void read(Span span, History& history) const {
-    history.clear();
-    for (Row row = span.first; row < span.end; ++row) {
-      // With no end it is no version, but a row such as the one for unknown members.
-      if (columns_[kTo].is_null(row)) continue;
-      history.versions().push_back({.key = keys_[row],
-                                    .number = numbers_[row],
-                                    .from = columns_[kFrom].is_null(row) ? kNoStart : from_[row],
-                                    .to = to_[row],
-                                    .attributes = attributes_at(columns_.subspan(kDigests), row),
-                                    .is_from_earlier_run = keys_[row] < first_new_key_});
-    }
-    history.sort();
-  }
-
- private:
-  std::span<const Column> columns_;
-  std::span<const std::int64_t> keys_, numbers_, from_, to_;
-  std::int64_t first_new_key_;
-};
 
 /// Dimension lookup/update in update mode.
 class DimensionLoader : public RoundWriter {
@@ -92,25 +55,7 @@ class DimensionLoader : public RoundWriter {
       part.comparator = Comparator::EqualOrNull;
       part.is_inserted = true;
     }
-    std::vector<std::string> select = {columns_.key.sql_name, columns_.number.sql_name, columns_.from.sql_name,
-                                       columns_.to.sql_name};
-    for (const Digester& digester : digesters_) std::ranges::copy(digester.sql(), std::back_inserter(select));
-
-    const Field integer{.type = Type::Integer}, date{.type = Type::Date}, digest{.type = Type::Binary};
-    const Schema kept({integer, integer, date, date, digest, digest, digest});
-    const auto reduce = [kept, digesters = digesters_, &from = columns_.from, &to = columns_.to](const Batch& rows) {
-      Rows failed;
-      std::vector<Column> columns = {convert_plainly(rows.column(kKey), Type::Integer, failed),
-                                     convert_plainly(rows.column(kNumber), Type::Integer, failed),
-                                     stored_dates(rows.column(kFrom), from), stored_dates(rows.column(kTo), to)};
-      if (!failed.empty()) throw Error("the technical key and version columns must hold whole numbers");
-      std::size_t first = kDigests;
-      for (const Digester& digester : digesters) {
-        columns.push_back(digester.of_columns(rows, std::exchange(first, first + digester.size())));
-      }
-      return Batch(kept, std::move(columns), rows.rows());
-    };
-    return {.target = target_, .key = TableKey(target_, in, key), .select = select, .reduce = reduce, .kept = kept};
+    return stored_versions_query(target_, TableKey(target_, in, key), columns_, digesters_);
   }
 
   Column as_stored(const Column& dates, const db::TableColumn& column) const {
@@ -198,6 +143,7 @@ class DimensionLoader : public RoundWriter {
     };
 
     void take(Row row) {
+      if (row + kRowsAhead < round_.rows()) stored_.prefetch(found_.stored.spans[found_.keys[row + kRowsAhead]]);
       const Row key = found_.keys[row];
       const Span span = found_.stored.spans[key];
       const bool is_kept = member_of_[key] != kNoRow;
@@ -281,7 +227,7 @@ class DimensionLoader : public RoundWriter {
   StepContext& context_;
   Target target_;
   DimensionColumns columns_;
-  std::array<Digester, 3> digesters_;
+  AttributeDigesters digesters_;
   Schema out_;
   std::shared_ptr<StoredRows> stored_;
   DimensionTable table_;

@@ -123,7 +123,7 @@ void DimensionTable::save(std::span<History* const> histories, const Source& sou
     }
   }
   const auto by_key = [](const Entry& entry) { return entry.version->key; };
-  std::ranges::sort(added, {}, by_key);
+  if (!std::ranges::is_sorted(added, {}, by_key)) std::ranges::sort(added, {}, by_key);
   std::ranges::sort(overwritten, {}, by_key);
   // These orders keep unique indexes on the number or on the last version satisfied at each step.
   std::ranges::sort(ended, {},
@@ -155,17 +155,12 @@ Column DimensionTable::stamps(Entries entries, const Source& source) const {
   return dates.finish();
 }
 
-void DimensionTable::insert(Entries entries, const Source& source) {
-  if (entries.empty()) return;
+Batch DimensionTable::rows_to_insert(Entries entries, const Source& source) const {
   Rows made_by, overwritten_by, punched_by;
-  std::vector<Entry> stamped;
   for (const Entry& entry : entries) {
-    const Version& version = *entry.version;
-    made_by.push_back(version.made_by);
-    overwritten_by.push_back(version.overwritten_by);
-    punched_by.push_back(entry.punched_by == kNoRow ? version.made_by : entry.punched_by);
-    const bool is_punched = was_punched_last(version, entry.punched_by) && !target_.watches_changes();
-    if (version.stamp != Version::Stamp::None || is_punched) stamped.push_back(entry);
+    made_by.push_back(entry.version->made_by);
+    overwritten_by.push_back(entry.version->overwritten_by);
+    punched_by.push_back(entry.punched_by == kNoRow ? made_by.back() : entry.punched_by);
   }
   Batch rows = batch_of({column_of(Type::Integer, entries, add_number), column_of(Type::Date, entries, add_start),
                          column_of(Type::Date, entries, add_end)},
@@ -176,12 +171,24 @@ void DimensionTable::insert(Entries entries, const Source& source) {
   rows = beside(rows, source.round.take(fields_in(columns_.punched), punched_by));
   rows = beside(rows, for_each_of(columns_.inserted_at, Column::repeat(Type::Date, Value::date(clock_), rows.rows())));
   rows = beside(rows, for_each_of(columns_.touched_at, stamps(entries, source)));
-  rows = beside(rows, for_each_of(columns_.is_last, column_of(Type::Boolean, entries, add_is_last)));
+  return beside(rows, for_each_of(columns_.is_last, column_of(Type::Boolean, entries, add_is_last)));
+}
 
-  const Column keys = inserter_.insert(rows);
+void DimensionTable::insert(Entries entries, const Source& source) {
+  if (entries.empty()) return;
+  const Column keys = inserter_.insert(entries.size(), [&](std::size_t first, std::size_t count) {
+    return rows_to_insert(entries.subspan(first, count), source);
+  });
   const auto values = keys.values<std::int64_t>();
   source.new_keys.insert(source.new_keys.end(), values.begin(), values.end());
+
   // An insert leaves these columns to their defaults.
+  if (columns_.updated_at.empty()) return;
+  std::vector<Entry> stamped;
+  for (const Entry& entry : entries) {
+    const bool is_punched = was_punched_last(*entry.version, entry.punched_by) && !target_.watches_changes();
+    if (entry.version->stamp != Version::Stamp::None || is_punched) stamped.push_back(entry);
+  }
   update(stamped, columns_.updated_at, for_each_of(columns_.updated_at, stamps(stamped, source)), source);
 }
 

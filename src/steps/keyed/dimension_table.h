@@ -44,6 +44,7 @@ class DimensionTable {
   };
   using Entries = std::span<const Entry>;
 
+  Batch rows_to_insert(Entries entries, const Source& source) const;
   void insert(Entries entries, const Source& source);
   void punch(const Rows& rows, const Source& source) const;
   void overwrite(Entries entries, const Source& source) const;

@@ -1,6 +1,7 @@
 #include "steps/keyed/keyed_statement.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "db/staging.h"
@@ -10,6 +11,26 @@ namespace {
 
 /// Up to this many rows, a statement for each is quicker than a temporary table.
 constexpr std::size_t kFewRows = 32;
+
+/// Up to this share of a table, probing its index for each key is quicker than reading it all.
+constexpr std::uint64_t kTableRowsPerProbe = 4;
+
+/// Runs `statement` with nested loops as PostgreSQL's only join. Left alone it reads the whole table for a few thousand
+/// keys, since it prices each probe as a read from disk. A failure's rollback restores the settings.
+std::uint64_t with_probes(db::Database& database, const std::function<std::uint64_t()>& statement) {
+  const Batch before =
+      database
+          .query(
+              "SELECT current_setting('enable_hashjoin'), current_setting('enable_mergejoin'), "
+              "set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)")
+          .rest();
+  const std::uint64_t rows = statement();
+  database
+      .query("SELECT set_config('enable_hashjoin', ?, true), set_config('enable_mergejoin', ?, true)",
+             columns_of(before, 0, 2))
+      .rest();
+  return rows;
+}
 
 }  // namespace
 
@@ -46,9 +67,14 @@ void KeyedStatement::run(const Batch& key_values, const Batch& values, const Rul
 void KeyedStatement::run_as_set(const Batch& rows, const Rules& rules, Rejects& refused) const {
   db::Database& database = target_.database;
   const db::Table& table = *target_.table;
+  const auto join = [&] {
+    return columns_.empty() ? db::delete_rows(database, table, key_->columns(), rows)
+                            : db::update_rows(database, table, key_->columns(), columns_, rows);
+  };
+  const bool needs_probes = database.engine() == db::Engine::PostgreSql && key_->is_indexed() &&
+                            rows.rows() * kTableRowsPerProbe < table.estimated_rows;
   const auto send = [&] {
-    const std::uint64_t found = columns_.empty() ? db::delete_rows(database, table, key_->columns(), rows)
-                                                 : db::update_rows(database, table, key_->columns(), columns_, rows);
+    const std::uint64_t found = needs_probes ? with_probes(database, join) : join();
     if (rules.rows_exist && found < rows.rows()) {
       throw Error("{} rows of {} were deleted or given other keys while the load ran; run it again",
                   rows.rows() - found, table.sql_name);

@@ -12,7 +12,7 @@ constexpr std::uint64_t kRowsPerProbe = 8;
 /// A table this small is scanned for any input.
 constexpr std::uint64_t kSmallTable = 64;
 /// Keeps a snapshot's columns within the reach of their 32-bit offsets.
-constexpr std::size_t kLargestSnapshot = std::size_t{4} << 30;
+constexpr std::size_t kLargestSnapshot = std::size_t{3} << 30;
 
 Keys keys_of(const Batch& key_values) {
   return {std::span(key_values.columns()).first(key_values.columns().size() - 1), key_values.rows(), Equality::Exact};

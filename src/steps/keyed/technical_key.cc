@@ -77,15 +77,23 @@ Column KeyedInserter::next_keys(std::size_t count, bool spends_keys) {
   return integer_column(keys);
 }
 
-Column KeyedInserter::insert(const Batch& rows, bool spends_keys) {
-  if (source_ == KeySource::AutoIncrement) {
+Column KeyedInserter::insert(std::size_t count, const MakeRows& make_rows, bool spends_keys) {
+  const auto inserter_for = [&](const Batch& rows) -> db::Inserter& {
     if (!inserter_) inserter_.emplace(target_.database, target_.table, columns_, rows.schema(), step_);
-    return inserter_->insert_for_keys(rows);
+    return *inserter_;
+  };
+  if (source_ == KeySource::AutoIncrement) {
+    const Batch rows = make_rows(0, count);
+    return inserter_for(rows).insert_for_keys(rows);
   }
-  Column keys = next_keys(rows.rows(), spends_keys);
-  const Batch keyed_rows = beside(batch_of({keys}, rows.rows()), rows);
-  if (!inserter_) inserter_.emplace(target_.database, target_.table, columns_, keyed_rows.schema(), step_);
-  inserter_->insert(keyed_rows);
+  Column keys = next_keys(count, spends_keys);
+  for (std::size_t first = 0; first < count; first += batch_rows()) {
+    const std::size_t size = std::min(batch_rows(), count - first);
+    const Batch rows = beside(batch_of({keys.slice(first, size)}, size), make_rows(first, size));
+    db::Inserter& inserter = inserter_for(rows);
+    inserter.send(inserter.encode(rows));
+  }
+  inserter_->finish();
   largest_ = keys.values<std::int64_t>().back();
   revision_ = target_.database.revision(*target_.table);
   return keys;

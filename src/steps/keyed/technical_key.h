@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,8 +33,11 @@ class KeyedInserter {
   KeyedInserter(Target target, const TargetOptions& names, const TechnicalKeyOptions& options, db::TableColumns columns,
                 std::string step);
 
-  /// Gives the keys. With `spends_keys`, they are not given again even if the rows are refused.
-  Column insert(const Batch& rows, bool spends_keys = false);
+  /// Makes some of the rows to insert.
+  using MakeRows = std::function<Batch(std::size_t first, std::size_t count)>;
+  /// Gives the keys of `count` rows, which are made a batch at a time while the server takes the batch before. With
+  /// `spends_keys`, the keys are not given again even if the rows are refused.
+  Column insert(std::size_t count, const MakeRows& make_rows, bool spends_keys = false);
 
  private:
   Column next_keys(std::size_t count, bool spends_keys);
