@@ -32,15 +32,21 @@ class Dimension:
         return [version["sk"], version["city"]] if version else [0, None]
 
     def load(self, rows):
-        first_new_key = self.next_key
-        return [self.take(row, first_new_key) for row in rows]
+        first_new_key, revived = self.next_key, set()
+        return [self.take(row, rows[n + 1 :], first_new_key, revived) for n, row in enumerate(rows)]
+
+    def is_undone(self, row, later_rows, version):
+        return any(
+            finds(version, later, self.same, True) and (later["day"], later["city"]) == (row["day"], version["city"])
+            for later in later_rows
+        )
 
     def add(self, row, **details):
         self.rows.append({k: v for k, v in row.items() if k != "day"} | {"sk": self.next_key} | details)
         self.next_key += 1
         return self.rows[-1]
 
-    def take(self, row, first_new_key):
+    def take(self, row, later_rows, first_new_key, revived_keys):
         versions, version, day = self.versions_of(row), self.valid_at(row), row["day"]
         if not versions:
             return self.add(row, version=1, start=START_OF_TIME, end=END_OF_TIME)["sk"]
@@ -48,9 +54,11 @@ class Dimension:
         if version["city"] != row["city"]:
             earlier = [v for v in versions if v["sk"] < first_new_key and v["end"] == day and v["city"] == row["city"]]
             earlier = [v for v in earlier if day in (v["start"], version["start"])]
-            if earlier and version["sk"] < first_new_key:
+            is_replay = version["sk"] in revived_keys or self.is_undone(row, later_rows, version)
+            if earlier and version["sk"] < first_new_key and is_replay:
                 revived = max(earlier, key=lambda v: (v["start"], v["version"]))
                 revived["end"], version["end"] = version["end"], day
+                revived_keys.add(revived["sk"])
                 version = revived
             else:
                 number = max(v["version"] for v in versions if v["start"] <= day) + 1

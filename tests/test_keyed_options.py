@@ -78,6 +78,18 @@ def test_a_row_fills_the_gap_that_it_is_dated_in(warehouse):
 
 
 @postgres
+def test_a_correction_for_the_same_date_is_a_new_version(warehouse):
+    warehouse.execute(DIMENSION.format("text"))
+    run(warehouse, dimension(), MOVES, "7,2024-01-01,Oslo", "7,2024-02-01,Lima")
+    run(warehouse, dimension(), MOVES, "7,2024-02-01,Oslo")
+    assert versions(warehouse) == [
+        "1 1900-01-01 2024-02-01 Oslo",
+        "2 2024-02-01 2024-02-01 Lima",
+        "3 2024-02-01 2199-12-31 Oslo *",
+    ]
+
+
+@postgres
 def test_dates_beyond_the_range_of_years(warehouse):
     warehouse.execute(DIMENSION.format("text"))
     run(warehouse, dimension(), MOVES, "7,2024-01-01,Oslo", "7,9999-12-31,Oslo", "7,1800-01-01,Oslo")

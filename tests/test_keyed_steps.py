@@ -39,7 +39,7 @@ PATHS = [
     Path("scan"),
     Path("scan-in-rounds", batch_rows=2, has_index=False),
     Path("probe", has_filler=True),
-    Path("no-memory", batch_rows=50, memory="1k"),
+    Path("no-memory", memory="1k"),
     Path("collation", ignores_case=True),
     Path("collation-in-rounds", batch_rows=3, ignores_case=True, has_index=False),
     Path("trigger", has_trigger=True),

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "steps/keyed/dimension_table.h"
@@ -26,6 +27,12 @@ std::string_view label_of(Change change) {
   return kLabels[std::to_underlying(change)];
 }
 
+/// What all the run's steps and copies have done to a dimension. Holding the session guards it.
+struct DimensionRun {
+  std::int64_t first_new_key = INT64_MAX;
+  std::set<std::int64_t> revived;
+};
+
 /// Dimension lookup/update in update mode.
 class DimensionLoader : public RoundWriter {
  public:
@@ -33,6 +40,7 @@ class DimensionLoader : public RoundWriter {
       : options_(options),
         context_(context),
         target_(options.target.open(context)),
+        run_(context.shared<DimensionRun>(target_.table->id)),
         columns_(options, target_, in),
         digesters_{Digester(target_, in, columns_.versioned), Digester(target_, in, columns_.overwritten),
                    Digester(target_, in, columns_.punched)},
@@ -115,16 +123,22 @@ class DimensionLoader : public RoundWriter {
           starts_(derived_[kStart].values<std::int64_t>()),
           first_starts_(derived_[kFirstStart].values<std::int64_t>()),
           found_(loader.stored_->find_keys(key_values_)),
-          stored_(found_.stored.rows, loader.first_new_key_),
+          stored_(found_.stored.rows, loader.run_.first_new_key),
           member_of_(found_.stored.spans.size(), kNoRow),
-          load_{.end_of_time = loader.end_of_time_} {}
+          load_{.end_of_time = loader.end_of_time_,
+                .comes_later = [this](Row row, const Digest& versioned) { return comes_later(row, versioned); },
+                .revived = loader.run_.revived} {}
 
     Written run() {
       keys_.reserve(round_.rows());
-      for (Row row = 0; row < round_.rows(); ++row) take(row);
+      for (Row row = 0; row < round_.rows(); ++row) {
+        take(row);
+        if (written_.needs_more_rows) return std::move(written_);
+      }
       save();
+      loader_.run_.revived = std::move(load_.revived);
       for (const Row row : rows_of_new_versions_) keys_[row] = new_keys_[static_cast<std::size_t>(keys_[row])];
-      if (!new_keys_.empty()) loader_.first_new_key_ = std::min(loader_.first_new_key_, new_keys_.front());
+      if (!new_keys_.empty()) loader_.run_.first_new_key = std::min(loader_.run_.first_new_key, new_keys_.front());
       loader_.stored_->note_written(key_values_, std::move(changing_rows_));
 
       written_.result = integer_column(keys_);
@@ -178,6 +192,20 @@ class DimensionLoader : public RoundWriter {
       if (is_doubtful || (is_watched && outcome.change != Change::New)) save();
     }
 
+    bool comes_later(Row row, const Digest& versioned) {
+      if (next_of_member_.empty()) {
+        next_of_member_.resize(round_.rows());
+        Rows next(member_of_.size(), kNoRow);
+        for (Row each = round_.rows(); each-- > 0;)
+          next_of_member_[each] = std::exchange(next[found_.keys[each]], each);
+      }
+      for (Row later = next_of_member_[row]; later != kNoRow; later = next_of_member_[later]) {
+        if (starts_[later] == starts_[row] && Digest::at(derived_[kRowDigests], later).matches(versioned)) return true;
+      }
+      written_.needs_more_rows = round_.can_grow;
+      return false;
+    }
+
     History::Outcome apply(History& history, const Observation& observation) {
       try {
         return history.apply(observation, load_);
@@ -206,7 +234,8 @@ class DimensionLoader : public RoundWriter {
     FoundKeys found_;
     StoredVersions stored_;
 
-    Rows member_of_;  ///< For each key, its place in `members_`, if it has one.
+    Rows member_of_;       ///< For each key, its place in `members_`, if it has one.
+    Rows next_of_member_;  ///< For each row, the next with its key. It is made when first needed.
     std::deque<Member> members_;
     std::vector<Member*> unsaved_;
     History scratch_;
@@ -226,13 +255,13 @@ class DimensionLoader : public RoundWriter {
   const DimensionOptions& options_;
   StepContext& context_;
   Target target_;
+  DimensionRun& run_;
   DimensionColumns columns_;
   AttributeDigesters digesters_;
   Schema out_;
   std::shared_ptr<StoredRows> stored_;
   DimensionTable table_;
   std::int64_t start_of_time_ = 0, end_of_time_ = 0;
-  std::int64_t first_new_key_ = INT64_MAX;
 };
 
 }  // namespace

@@ -100,7 +100,7 @@ void DimensionTable::add_unknown_row() const {
     database.execute(table, fmt::format("INSERT INTO {} ({}, {}) VALUES ({}, 1)", table.sql_name, column,
                                         columns_.number.sql_name, key));
   } catch (const db::Refusal& refusal) {
-    throw Error("the row for unknown members, with key {}, could not be added to {}: {}. Add it yourself", key,
+    throw Error("the row for unknown members, with key {}, could not be added to {}; add it yourself. {}", key,
                 table.sql_name, refusal.message());
   }
 }

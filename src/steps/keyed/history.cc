@@ -102,7 +102,7 @@ History::Outcome History::split(std::size_t index, const Observation& row, Load&
   if (row.start >= std::max(load.end_of_time, versions_[index].to)) {
     throw Error("its date is past the end of the dimension's last year; raise the step's max_year");
   }
-  if (const auto revived = revive(index, row)) {
+  if (const auto revived = revive(index, row, load)) {
     Outcome outcome = overwrite(*revived, row);
     outcome.change = Change::Versioned;
     return outcome;
@@ -121,9 +121,9 @@ History::Outcome History::split(std::size_t index, const Observation& row, Load&
       .change = Change::Versioned, .version = &insert(first_after(row.start), version, row, load), .punches = punches};
 }
 
-/// Of several rows for one instant the last wins. When a later run brings an earlier one again, the version that it
-/// had takes the interval back, and gives it up in turn to the next: loading the same rows again adds nothing.
-std::optional<std::size_t> History::revive(std::size_t index, const Observation& row) {
+/// Of several rows for one instant the last wins. When a later run brings them again, the version that each had takes
+/// the interval back and gives it up to the next, so nothing is added. A row that none will undo is a correction.
+std::optional<std::size_t> History::revive(std::size_t index, const Observation& row, Load& load) {
   const auto is_candidate = [&](const Version& version) {
     return version.is_from_earlier_run && version.to == row.start &&
            version.attributes.versioned.matches(row.attributes.versioned);
@@ -142,8 +142,12 @@ std::optional<std::size_t> History::revive(std::size_t index, const Observation&
     if (found && !is_candidate(versions_[*found])) found.reset();
   }
   if (!found) return std::nullopt;
+  if (!load.revived.contains(displaced.key) && !load.comes_later(row.row, displaced.attributes.versioned)) {
+    return std::nullopt;
+  }
 
   Version& revived = versions_[*found];
+  load.revived.insert(revived.key);
   revived.is_last = !has_successor(index);
   revived.to = std::exchange(displaced.to, row.start);
   displaced.is_last = false;

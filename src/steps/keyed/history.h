@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "steps/keyed/digest.h"
@@ -60,6 +62,9 @@ class History {
   struct Load {
     std::int64_t end_of_time = 0;
     std::int64_t versions_made = 0;
+    /// Whether a later row has this row's member and start, and these versioned attributes.
+    std::function<bool(Row row, const Digest& versioned)> comes_later;
+    std::set<std::int64_t> revived;  ///< The keys of the versions that this run has given an interval back to.
   };
 
   /// Starts afresh. Add the stored versions to versions(), then call sort().
@@ -81,7 +86,7 @@ class History {
   Outcome overwrite(std::size_t index, const Observation& row);
   Outcome fill_gap(const Observation& row, Load& load);
   Outcome split(std::size_t index, const Observation& row, Load& load);
-  std::optional<std::size_t> revive(std::size_t index, const Observation& row);
+  std::optional<std::size_t> revive(std::size_t index, const Observation& row, Load& load);
   const Version& insert(std::size_t index, Version version, const Observation& row, Load& load);
   bool punch(const Version& seen, const Observation& row);
 

@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t kBatchesPerRound = 32;
 constexpr std::size_t kLargestRound = std::size_t{96} << 20;
+constexpr std::size_t kLargestGrownRound = std::size_t{4} << 30;
 constexpr std::size_t kRoundsPerMemoryLimit = 4;
 /// What deciding a row takes, beside the row.
 constexpr std::size_t kWorkingBytesPerRow = 128;
@@ -22,8 +23,12 @@ void RoundSize::add(const Batch& batch, std::size_t other_bytes) {
 }
 
 bool RoundSize::is_full() const {
-  return rows_ >= kBatchesPerRound * batch_rows() || (is_short_of_memory_ && rows_ >= batch_rows()) ||
-         memory_.bytes() >= std::min(kLargestRound, memory_limit() / kRoundsPerMemoryLimit);
+  return rows_ >= factor_ * kBatchesPerRound * batch_rows() || (is_short_of_memory_ && rows_ >= batch_rows()) ||
+         memory_.bytes() >= factor_ * std::min(kLargestRound, memory_limit() / kRoundsPerMemoryLimit);
+}
+
+bool RoundSize::can_double() const {
+  return !is_short_of_memory_ && 2 * memory_.bytes() <= std::min(kLargestGrownRound, memory_limit());
 }
 
 Screened::Screened(Batch batch, const FieldUse& needed, bool handles_errors) : all_(std::move(batch)), rows_(all_) {

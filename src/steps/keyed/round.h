@@ -17,9 +17,11 @@ class RoundSize {
  public:
   void add(const Batch& batch, std::size_t other_bytes);
   bool is_full() const;
+  bool can_double() const;
+  void double_limit() { factor_ *= 2; }
 
  private:
-  std::size_t rows_ = 0;
+  std::size_t rows_ = 0, factor_ = 1;
   Reservation memory_;
   bool is_short_of_memory_ = false;
 };
@@ -48,6 +50,9 @@ class Round {
   const Batch& derived() const { return derived_; }
   std::span<const Batch> parts() const { return parts_; }
   Round slice(Row first, Row rows) const;
+
+  /// Whether the writer may ask for it again with more rows: see Written::needs_more_rows.
+  bool can_grow = false;
 
   /// Those fields of those rows.
   Batch take(std::span<const std::size_t> fields, std::span<const Row> rows) const;

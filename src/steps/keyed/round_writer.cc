@@ -32,14 +32,20 @@ class WriteRun {
 
   bool is_full() const { return size_.is_full(); }
 
-  void write_held_rows() {
+  void write_held_rows(bool is_last) {
     if (held_.empty()) return;
     std::vector<Batch> parts;
     for (const Screened& batch : held_) parts.push_back(batch.rows());
-    const Round round(std::move(parts), Batch::concat(std::exchange(derived_, {})));
+    Round round(std::move(parts), Batch::concat(std::exchange(derived_, {})));
+    round.can_grow = !is_last && size_.can_double() && writer_->can_write_again();
     if (round.rows() > 0) {
-      pace_.write(round.derived(),
-                  [&](const Batch& slice) { write(round.slice(rows_done_, static_cast<Row>(slice.rows()))); });
+      pace_.write(round.derived(), [&](const Batch& slice) {
+        write(slice.rows() == round.rows() ? round : round.slice(rows_done_, static_cast<Row>(slice.rows())));
+      });
+    }
+    if (rows_done_ < round.rows()) {
+      derived_ = {round.derived()};
+      return size_.double_limit();
     }
     put_held_rows();
     held_.clear();
@@ -51,7 +57,7 @@ class WriteRun {
   }
 
   void finish() {
-    write_held_rows();
+    write_held_rows(/*is_last=*/true);
     pace_.finish();
   }
 
@@ -59,7 +65,11 @@ class WriteRun {
   /// Halves a round that the database refuses, until one row is to blame or the rows go in, in their order.
   void write(const Round& round) {
     Written written;
-    std::optional<db::Refusal> refusal = database_.attempt([&] { written = writer_->write(round); });
+    const std::optional<db::Refusal> refusal = database_.attempt([&] {
+      written = writer_->write(round);
+      if (written.needs_more_rows) throw db::Refusal(Error("the round is to be taken again"));
+    });
+    if (written.needs_more_rows) return;
     if (!refusal) return record(round, std::move(written));
 
     if (round.rows() > 1 && !context_.stopping() && writer_->can_write_again()) {
@@ -140,7 +150,7 @@ Task<> write_in_rounds(Hops& hops, StepContext& context, WriteOptions options) {
     run->add(std::move(*batch));
     if (!run->is_full()) continue;
     co_await hops.settled();
-    run->write_held_rows();
+    run->write_held_rows(/*is_last=*/false);
   }
   if (run) run->finish();
 }

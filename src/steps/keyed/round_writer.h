@@ -18,6 +18,8 @@ namespace samovar::keyed {
 struct Written {
   std::optional<Column> result;  ///< For RoundWriter::output(): a value for each row.
   Rejects rejects;
+  /// The outcome depends on rows yet to come, so this one is to be undone.
+  bool needs_more_rows = false;
   std::uint64_t looked_up = 0, inserted = 0, updated = 0;
   std::vector<std::pair<std::string_view, std::uint64_t>> tallies;
 };

@@ -24,13 +24,21 @@ Observation observe(Row row, std::int64_t date, std::uint64_t city) {
 /// Applies the rows as a new run would, and gives the number of versions that it made.
 std::int64_t load(History& history, const std::vector<Observation>& rows) {
   for (Version& version : history.versions()) version.is_from_earlier_run = true;
-  History::Load load{.end_of_time = kEndOfTime};
+  std::size_t taken = 0;
+  const auto comes_later = [&](Row, const Digest& versioned) {
+    return std::ranges::any_of(std::span(rows).subspan(taken), [&](const Observation& later) {
+      return later.start == rows[taken - 1].start && later.attributes.versioned.matches(versioned);
+    });
+  };
+  const auto first_key = static_cast<std::int64_t>(history.versions().size());
+  History::Load load{.end_of_time = kEndOfTime, .versions_made = first_key, .comes_later = comes_later};
   for (const Observation& row : rows) {
+    ++taken;
     const Version& version = *history.apply(row, load).version;
     EXPECT_TRUE(version.attributes.versioned.matches(row.attributes.versioned));
     EXPECT_TRUE(version.from <= row.date && row.date < version.to);
   }
-  return load.versions_made;
+  return load.versions_made - first_key;
 }
 
 std::vector<Observation> random_rows(std::mt19937& random) {
@@ -87,7 +95,8 @@ TEST(History, ALaterRunCanCorrectAnInstant) {
   load(history, {observe(0, 1, 1), observe(1, 5, 2), observe(2, 5, 3)});
   load(history, {observe(0, 5, 2)});
   EXPECT_EQ(contents(history),
-            (decltype(contents(history)){{1, 0, 5, 1, false}, {2, 5, kEndOfTime, 2, true}, {3, 5, 5, 3, false}}));
+            (decltype(contents(history)){
+                {1, 0, 5, 1, false}, {2, 5, 5, 2, false}, {4, 5, kEndOfTime, 2, true}, {3, 5, 5, 3, false}}));
 }
 
 }  // namespace
