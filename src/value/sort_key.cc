@@ -13,9 +13,9 @@
 namespace samovar {
 namespace {
 
-// Every value's bytes sort after these.
+// Every value starts with a byte above kNull.
 constexpr char kNull = 0;
-constexpr char kEndOfText = 0;
+constexpr char kEndOfText = 1;
 
 void invert(Buffer& out, std::size_t from) {
   for (char& byte : std::span(out.data(), out.size()).subspan(from)) byte = static_cast<char>(~byte);
@@ -48,13 +48,20 @@ void append_decimal(const Decimal& value, Buffer& out) {
 }
 
 void append_text(std::string_view text, const Field& field, Buffer& out) {
-  if (field.collator_strength >= 0) return append_collation_key(text, field.collator_strength, out);
-  const std::size_t start = out.size();
-  fold_text(text, {.ignore_case = field.ignore_case}, out);
-  // UTF-8 has no byte 255, so adding one frees zero to end the text.
-  for (char& byte : std::span(out.data(), out.size()).subspan(start))
-    byte = static_cast<char>(in_utf16_order(byte) + 1);
-  out.push_back(kEndOfText);
+  if (field.collator_strength >= 0) {
+    out.push_back(kNull + 1);
+    return append_collation_key(text, field.collator_strength, out);
+  }
+  if (field.ignore_case) {
+    thread_local Buffer folded;
+    folded.clear();
+    fold_text(text, {.ignore_case = true}, folded);
+    text = folded.view();
+  }
+  // UTF-8 has no byte above 0xf4, so adding two frees the least bytes for NULL and for the end of the text.
+  char* bytes = out.extend(text.size() + 1);
+  for (const char byte : text) *bytes++ = static_cast<char>(in_utf16_order(byte) + 2);
+  *bytes = kEndOfText;
 }
 
 void append_value(const Column& column, std::size_t row, const Field& field, Equality equality, Buffer& out) {
@@ -70,7 +77,6 @@ void append_value(const Column& column, std::size_t row, const Field& field, Equ
     case Type::BigNumber: return append_decimal(column.decimal(row), out);
     case Type::String:
       if (equality == Equality::Kettle && counts_as_null(column, row)) return out.push_back(kNull);
-      out.push_back(1);
       if (equality == Equality::Exact || field.trim == Trim::None) return append_text(column.text(row), field, out);
       return append_text(text::trimmed(column.text(row), field.trim), field, out);
     case Type::None:

@@ -43,6 +43,12 @@ void split_last(std::span<SortEntry> entries, std::vector<SortRange>& pending, s
   SortRange range = pending.back();
   const std::span part = entries.subspan(range.begin, range.size());
   std::uint64_t differing = differing_bits(part);
+  // Records still lie in the order of their entries, so it is cheap to skip what all keys start with.
+  if (const std::size_t shared = std::countl_zero(differing) / 8;
+      part.size() == entries.size() && shared >= 2 && shared < kWordBytes) {
+    load_words(part, range.depth += shared);
+    differing = differing_bits(part);
+  }
   for (; differing == 0; differing = differing_bits(part)) {
     range.depth += kWordBytes;
     // No key is the start of another, so if one has ended they all have.
@@ -62,9 +68,16 @@ void split_last(std::span<SortEntry> entries, std::vector<SortRange>& pending, s
   for (const SortEntry& entry : part) ++places[bucket_of(entry)];
 
   pending.pop_back();
+  const std::size_t first_new = pending.size();
   for (std::size_t bucket = buckets, end = part.size(); bucket-- > 0;) {
     const std::size_t size = places[bucket];
-    if (size > 0) pending.push_back({range.begin + end - size, range.begin + end, range.depth});
+    if (size == 0) continue;
+    // Small neighbours share a range, which an insertion sort finishes in one go. It must be less than the whole.
+    if (part.size() > kFewEntries && pending.size() > first_new && pending.back().size() + size <= kFewEntries) {
+      pending.back().begin -= size;
+    } else {
+      pending.push_back({range.begin + end - size, range.begin + end, range.depth});
+    }
     places[bucket] = end -= size;
   }
   scratch.assign(part.begin(), part.end());

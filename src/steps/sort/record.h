@@ -20,6 +20,7 @@ class Record {
   Record() = default;
   explicit Record(const char* start) : start_(start) {}
 
+  const char* start() const { return start_; }
   std::string_view bytes() const { return {start_, size_at(0)}; }
   std::string_view key() const { return {start_ + kHeaderBytes, size_at(1)}; }
   /// Eight bytes of the key from `depth` on, padded with zeros, as a number that sorts as they do.

@@ -1,11 +1,41 @@
 #include "steps/sort/sorter.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "value/packed_values.h"
 
 namespace samovar {
+namespace {
+
+constexpr std::size_t kSlabBytes = 32 << 20, kHugePageBytes = 2 << 20;
+
+}  // namespace
+
+/// A large sort moves its records to slabs of huge pages, which spares most page faults now and TLB misses later.
+void Sorter::Store::keep(RecordBlock& block, bool in_slab) {
+  const std::string_view bytes = block.bytes.view();
+  if (!in_slab || bytes.size() > kSlabBytes / 4) {
+    blocks.push_back(std::move(block.bytes));
+    slab_room = 0;
+    return;
+  }
+  if (bytes.size() > slab_room) {
+    slab_room = kSlabBytes + kHugePageBytes;
+    Buffer& slab = blocks.emplace_back();
+    void* start = slab.room(slab_room);
+    std::align(kHugePageBytes, kSlabBytes, start, slab_room);
+    slab.advance(static_cast<char*>(start) - slab.data());
+    madvise(start, kSlabBytes, MADV_HUGEPAGE);
+    slab_room = kSlabBytes;
+  }
+  slab_room -= bytes.size();
+  char* copy = blocks.back().extend(bytes.size());
+  std::ranges::copy(bytes, copy);
+  for (SortEntry& entry : block.entries) entry.record = Record(copy + (entry.record.start() - bytes.data()));
+}
 
 void Sorter::add(RecordBlock block) {
   SAMOVAR_ASSERT(!giving_);
@@ -15,9 +45,12 @@ void Sorter::add(RecordBlock block) {
   total_rows_ += block.entries.size();
   total_bytes_ += block.bytes.size();
   stored_bytes_ += block.bytes.size() + sizeof(Buffer);
-  store_->blocks.push_back(std::move(block.bytes));
+  const bool large = stored_bytes_ > kSlabBytes / 4;
+  store_->keep(block, large);
+  // Pages that are never touched cost nothing, but each array that it outgrew would stay in the heap.
+  if (large) entries_.reserve(kSlabBytes / sizeof(SortEntry));
   entries_.insert(entries_.end(), block.entries.begin(), block.entries.end());
-  if (!store_->memory.covers(stored_bytes_ + (entries_.capacity() + entries_.size()) * sizeof(SortEntry))) spill();
+  if (!store_->memory.covers(stored_bytes_ + 2 * entries_.size() * sizeof(SortEntry))) spill();
 }
 
 void Sorter::add_in_parallel(Hops& hops, Batch batch, std::function<Column(const Batch&)> sort_keys) {
@@ -45,10 +78,11 @@ Batch Sorter::Slice::finish() {
 
 Sorter::Slice Sorter::slice_from_memory(std::size_t rows) {
   Slice slice{.schema = schema_, .store = store_, .duplicates = duplicates_};
+  std::vector<SortEntry> scratch;
   while (!pending_.empty() && slice.entries.size() < rows) {
     SortRange& range = pending_.back();
     if (range.size() > rows && !range.all_equal) {
-      split_last(entries_, pending_, scratch_);
+      split_last(entries_, pending_, scratch);
       continue;
     }
     const std::size_t start = slice.entries.size();

@@ -35,6 +35,9 @@ class Sorter {
   struct Store {
     std::vector<Buffer> blocks;
     Allowance memory;
+    std::size_t slab_room = 0;  ///< What is left of the last block, if that is a slab.
+
+    void keep(RecordBlock& block, bool in_slab);
   };
   /// The rows of the next batch, which any thread can put in order and unpack.
   struct Slice {
@@ -56,7 +59,7 @@ class Sorter {
   Schema schema_;
   std::shared_ptr<Store> store_;
   std::size_t stored_bytes_ = 0, total_bytes_ = 0, total_rows_ = 0;
-  std::vector<SortEntry> entries_, scratch_;
+  std::vector<SortEntry> entries_;
   std::vector<SortRange> pending_;
   SortedRuns runs_;
   std::optional<std::string> last_key_;
