@@ -28,7 +28,7 @@ def headers_of(file: Path) -> frozenset[Path]:
 
 
 def clang_flags(command: str) -> list[str]:
-    """GCC's flags for clang, without the precompiled header, which clang cannot read."""
+    """GCC's flags, for clang. It cannot read GCC's precompiled header, and gets the headers that are in it."""
     words = shlex.split(command)
     compiler = next(Path(word) for word in words if word.endswith("g++"))
     prefix, target = compiler.parent.parent, compiler.name.removesuffix("-g++")
@@ -36,6 +36,8 @@ def clang_flags(command: str) -> list[str]:
     for previous, word in zip(["", *words], words, strict=False):
         if word.startswith(("-I", "-D", "-std", "-isystem")) or previous == "-isystem":
             flags.append(word)
+        elif previous == "-include":
+            flags += [f"--include={name}" for name in re.findall(r"#include <(.+)>", Path(word).read_text())]
     return flags
 
 

@@ -91,6 +91,14 @@ def test_a_query_on_another_branch_sees_the_table_as_the_run_found_it(warehouse)
         assert warehouse.query("select backup.id, t.id from backup, t") == [["1", "2"]]
 
 
+@pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
+def test_a_failure_cancels_the_queries_of_other_steps(warehouse):
+    warehouse.write("in.csv", "id\nx\n")
+    endless = step("Wait", "TableInput", connection="db", sql="select 1 from pg_sleep(100000)")
+    file = warehouse.write("load.ktr", transformation(endless, csv_input("Read", "in.csv", id="Integer"), hops=[]))
+    assert "step 'Read', row 1" in warehouse.run("pan", "-file", file, exit_code=1)
+
+
 def load_with_rejects(project, *error_path, max_errors=None):
     project.write("in.csv", "id,amount\n1,5\n2,many\n3,7\n4,few\n5,9\n")
     convert = step("Convert", "SelectValues", fields={"meta": {"name": "amount", "type": "Integer"}})

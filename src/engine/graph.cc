@@ -4,8 +4,10 @@
 #include <ranges>
 
 #include "base/ascii.h"
+#include "db/transaction.h"
 #include "engine/map_step.h"
 #include "engine/node.h"
+#include "engine/unit_of_work.h"
 
 namespace samovar {
 namespace {
@@ -163,7 +165,11 @@ void Graph::start() {
   }
 }
 
-void Graph::run() { scheduler_.run(nodes_); }
+void Graph::run() {
+  // A failure need not wait for a long query, unless the transaction is a parent's and may go on.
+  const std::function<void()> cancel = [this] { scope().work->databases().cancel(); };
+  scheduler_.run(nodes_, scope().parent->work == nullptr ? cancel : nullptr);
+}
 
 void Graph::end() {
   std::vector<StepProgress> last = progress();

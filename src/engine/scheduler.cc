@@ -38,7 +38,7 @@ std::exception_ptr unlocked(std::unique_lock<std::mutex>& lock, Activity& activi
 
 }  // namespace
 
-void Scheduler::run(std::vector<Node*> nodes) {
+void Scheduler::run(std::vector<Node*> nodes, std::function<void()> on_lingering) {
   const std::stop_callback on_stop(stop_, [this] {
     const Lock lock(mutex_);
     changed_.notify_all();
@@ -46,6 +46,7 @@ void Scheduler::run(std::vector<Node*> nodes) {
   });
   Lock lock(mutex_);
   nodes_ = std::move(nodes);
+  on_lingering_ = std::move(on_lingering);
   unfinished_ = nodes_.size();
   for (Node* node : nodes_) {
     Activity& activity = node->activity;
@@ -71,7 +72,7 @@ void Scheduler::serve(Lock& lock, bool is_caller) {
     if (const auto work = find_work()) {
       ++tasks_running_;
       work->is_turn ? take_turn(*work->node, lock) : do_job(work->node->activity, lock);
-      --tasks_running_;
+      if (--tasks_running_ == 0 && failed_) changed_.notify_all();
     } else if (tasks_running_ == 0) {
       resolve_stall();
     } else {
@@ -79,6 +80,12 @@ void Scheduler::serve(Lock& lock, bool is_caller) {
       changed_.wait(lock);
       --idle_threads_;
     }
+  }
+  if (failed_ && on_lingering_ && !changed_.wait_for(lock, std::chrono::milliseconds(250), [&] { return tasks_running_ == 0; })) {
+    const auto interrupt = std::exchange(on_lingering_, nullptr);
+    lock.unlock();
+    if (interrupt) interrupt();
+    lock.lock();
   }
   if (!is_caller) --borrowed_threads_;
   changed_.notify_all();
@@ -110,7 +117,8 @@ bool Scheduler::is_cut_short(const Activity& activity) const {
 bool Scheduler::can_take_turn(Activity& activity) const {
   if (activity.taking_turn || activity.finished) return false;
   // Queries that depend on no other step see the tables as the run found them, whichever branch is quicker.
-  if (activity.writes && queries_opening_ > 0 && (activity.wait != Wait::Start || activity.inputs.empty())) return false;
+  if (activity.writes && queries_opening_ > 0 && (activity.wait != Wait::Start || activity.inputs.empty()))
+    return false;
   if (!activity.jobs.empty() && activity.jobs.front().done) return true;
   if (is_cut_short(activity)) return activity.jobs.empty();
   switch (activity.wait) {

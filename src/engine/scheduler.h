@@ -48,7 +48,7 @@ struct Activity {
   std::size_t jobs_started = 0;
   bool taking_turn = false, holds_core = false, may_block = false;
   bool writes = false;
-  bool opening = false;  ///< It reads a server, and its query has yet to start.
+  bool opening = false;    ///< It reads a server, and its query has yet to start.
   bool tolerated = false;  ///< Its failure only ends its outputs.
   bool finished = false, failed = false;
   std::chrono::nanoseconds busy{}, elapsed{};
@@ -61,7 +61,8 @@ class Scheduler {
   explicit Scheduler(std::stop_token stop) : stop_(std::move(stop)) {}
 
   /// `nodes` come each after those that feed it. It returns when all have finished, or throws the first failure.
-  void run(std::vector<Node*> nodes);
+  /// `on_lingering`, if given, is called when other steps are slow to stop after a failure.
+  void run(std::vector<Node*> nodes, std::function<void()> on_lingering);
 
   // For the node whose turn it is.
   void push(Hop& hop, Batch batch);
@@ -98,6 +99,7 @@ class Scheduler {
   mutable std::mutex mutex_;
   std::condition_variable changed_, stopped_;
   std::vector<Node*> nodes_;
+  std::function<void()> on_lingering_;
   std::chrono::steady_clock::time_point start_;
   std::size_t cores_ = 1, cores_in_use_ = 0, tasks_running_ = 0, unfinished_ = 0;
   std::size_t borrowed_threads_ = 0, idle_threads_ = 0;
