@@ -81,7 +81,8 @@ void Scheduler::serve(Lock& lock, bool is_caller) {
       --idle_threads_;
     }
   }
-  if (failed_ && on_lingering_ && !changed_.wait_for(lock, std::chrono::milliseconds(250), [&] { return tasks_running_ == 0; })) {
+  if (failed_ && on_lingering_ &&
+      !changed_.wait_for(lock, std::chrono::milliseconds(250), [&] { return tasks_running_ == 0; })) {
     const auto interrupt = std::exchange(on_lingering_, nullptr);
     lock.unlock();
     if (interrupt) interrupt();

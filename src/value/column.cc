@@ -92,7 +92,7 @@ Column Column::collect(Type type, std::size_t size, bool nulls, const Locate& lo
       std::size_t bytes = 0;
       for (std::size_t i = 0; i < size; ++i) {
         const auto [column, row] = locate(i);
-        const std::string_view text = row == kNoRow ? std::string_view(zeros, 0) : column->text(row);
+        const std::string_view text = row == kNoRow ? std::string_view(zeros, zeros) : column->text(row);
         starts[i] = text.begin();
         ends[i] = static_cast<std::uint32_t>(bytes += text.size());
       }
