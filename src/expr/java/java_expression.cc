@@ -72,7 +72,8 @@ Term number_literal(Text written) {
 
 /// An array that is the only value stands for its items.
 Terms spread(Terms values) {
-  return values.size() == 1 && !values.front().items.empty() ? Terms(values.front().items) : values;
+  if (values.size() != 1 || values.front().items.empty()) return values;
+  return std::move(values.front().items);
 }
 
 Expr objects_equal(const Term& a, const Term& b) {
