@@ -77,10 +77,31 @@ def test_kettles_commit_sizes_can_be_restored(warehouse):
 
 
 @mysql
-def test_truncation_on_mysql_starts_the_keys_again(warehouse):
+@pytest.mark.parametrize(("kind", "first"), [("MYSQL", 3), ("MARIADB", 1)])
+def test_truncation_starts_the_keys_again_only_where_kettles_does(warehouse, kind, first):
     warehouse.execute(f"create table t (sk {auto_key(warehouse)}, id integer); insert into t (id) values (7), (8)")
-    run(warehouse, numbers(warehouse, [5, 6]), table_output("Store", "t", truncate=True))
-    assert warehouse.query("select * from t order by sk") == [["1", "5"], ["2", "6"]]
+    steps = numbers(warehouse, [5, 6]), table_output("Store", "t", truncate=True) | {"connection": "typed"}
+    typed = connection(warehouse.engine, "typed", type=kind)
+    run(warehouse, *steps, connections=typed)
+    assert warehouse.query("select * from t order by sk") == [[str(first), "5"], [str(first + 1), "6"]]
+    if kind == "MARIADB":
+        warehouse.execute("create table child (sk integer, foreign key (sk) references t (sk) on delete cascade)")
+        assert "table child refers to it" in run(warehouse, *steps, connections=typed, exit_code=1)
+
+
+@postgres
+def test_a_transactional_transformation_empties_by_delete(warehouse):
+    warehouse.execute("create table t (id integer primary key); create table child (id integer references t)")
+    steps = numbers(warehouse, [5]), table_output("Store", "t", truncate=True)
+    run(warehouse, *steps, info="<unique_connections>Y</unique_connections>")
+    assert warehouse.query("select id from t") == [["5"]]
+
+
+@servers
+def test_steps_share_what_a_script_sets_up(warehouse):
+    script = execute_sql("Run", "create temporary table mine (id integer); insert into mine values (4)")
+    steps = script, table_input("Read", "select id from mine")
+    assert rows_of(warehouse, *steps, hops=[("Read", "Write")]) == ["4"]
 
 
 def test_bulk_loads_leave_no_gaps_in_generated_keys(warehouse):
@@ -288,3 +309,18 @@ def test_a_join_gives_the_same_as_one_query_as_row_by_row(warehouse, condition):
     rows = rows_of(warehouse, numbers(warehouse, keys), join, step("Rejects", "Dummy"), hops=hops, errors=errors)
     found = {k: [n for n in range(100, 0, -1) if n % 10 == k][:2] or [""] for k in keys}
     assert rows == [f"{k}|{n}" for k in keys for n in found[k] if k != 7 or "/" not in condition]
+
+
+@postgres
+def test_weeding_out_common_refusals_changes_no_outcome(warehouse):
+    warehouse.execute("""
+        create table parent as select n as id from generate_series(0, 1999) n where n % 37 <> 0;
+        alter table parent add primary key (id);
+        create table t (id integer primary key references parent check (id % 20 <> 3))""")
+    warehouse.env["SAMOVAR_BATCH_ROWS"] = "200"
+    values = random.Random(3).choices(range(2000), k=1200)
+    kept, diverted = set(), []
+    for value in values:
+        diverted.append(str(value)) if value in kept or value % 20 == 3 or value % 37 == 0 else kept.add(value)
+    assert with_error_hop(warehouse, numbers(warehouse, values), table_output("Store", "t")) == diverted
+    assert warehouse.query("select id from t order by id") == [[str(value)] for value in sorted(kept)]

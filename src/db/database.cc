@@ -186,11 +186,23 @@ std::vector<Executed> Database::execute_each(const Table& target, std::string_vi
                                              .untyped_strings = true});
 }
 
-void Database::empty(const Table& table) {
+void Database::empty(const Table& table, bool by_delete) {
   const Hold hold(*this);
-  execute(table, fmt::format("{} {}", dialect().facts().empty_table, table.sql_name));
-  // Kettle's TRUNCATE starts MySQL's keys again from 1, and DELETE does not.
-  if (engine() == Engine::MySql) hold->restarted_keys[table.id] = 1;
+  const bool truncates = source_->truncates && !by_delete;
+  // MySQL's TRUNCATE commits, so DELETE stands in for it. But TRUNCATE never cascades, and starts the keys again.
+  if (truncates && engine() == Engine::MySql) {
+    const std::vector<std::string> parts = parts_of_name(table.sql_name, dialect().syntax());
+    const Answer children = hold->reading().ask(
+        "SELECT table_name FROM information_schema.referential_constraints WHERE @@foreign_key_checks AND "
+        "unique_constraint_schema = ? AND referenced_table_name = ? AND table_name <> referenced_table_name",
+        {parts.size() > 1 ? parts[0] : source_->database, parts.back()});
+    if (!children.empty()) {
+      throw Refusal(
+          Error("Table {} cannot be truncated, since table {} refers to it.", table.sql_name, children[0][0]));
+    }
+    hold->restarted_keys[table.id] = 1;
+  }
+  execute(table, fmt::format("{} {}", truncates ? dialect().facts().empty_table : "DELETE FROM", table.sql_name));
 }
 
 Column Database::next_values(std::string_view sequence, std::size_t count) {

@@ -109,8 +109,8 @@ class Database {
   /// undone alone and noted there; without, its Error names the row's position.
   std::vector<Executed> execute_each(const Table& target, std::string_view sql, const Batch& parameters,
                                      Rejects* rejects = nullptr);
-  /// Removes all rows in a way that can be rolled back.
-  void empty(const Table& table);
+  /// Removes all rows in a way that can be rolled back: as TRUNCATE would, where Kettle uses that, or else by DELETE.
+  void empty(const Table& table, bool by_delete = false);
 
   /// The next `count` values of a sequence, named like a table, as an Integer column.
   Column next_values(std::string_view sequence, std::size_t count);

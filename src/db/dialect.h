@@ -61,6 +61,8 @@ class Dialect {
   virtual bool commits(std::string_view opening) const = 0;
 
   virtual std::optional<Table> find_table(Driver& driver, std::string_view name) const = 0;
+  /// Conditions on a row `s` with those columns, each true if a constraint would refuse it. See suspect_rows().
+  virtual std::vector<std::string> violations(Driver&, const Table&, const TableColumns&) const { return {}; }
   /// The type of a new column for a field that has been through as_bound().
   virtual std::string column_type(const Field& field) const = 0;
   /// Nothing where sizes do not matter.

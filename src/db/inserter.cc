@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "db/dialect.h"
+#include "db/screening.h"
 #include "db/session.h"
 #include "db/sql_value.h"
 
@@ -105,8 +106,7 @@ class Inserter::State final : public Transfer {
     };
     if (rejects == nullptr) return write(rows);
     // Writing a good row twice would use up keys, and fire triggers, that one by one it would not.
-    if (loader_ && generated_ == nullptr && !table_->has_triggers)
-      return database_.write_or_reject(rows, write, *rejects);
+    if (loader_ && generated_ == nullptr && !table_->has_triggers) return load_or_reject(rows, write, *rejects);
     const Database::Hold hold(database_);
     insert_singly(as_bound(rows, database_.source()), rejects, false);
   }
@@ -154,6 +154,32 @@ class Inserter::State final : public Transfer {
 
   bool restarts_keys() const {
     return generated_ != nullptr && database_.session().restarted_keys.contains(table_->id);
+  }
+
+  /// Finding a bad row by narrowing down costs several round trips, so once they are common they are weeded out first.
+  void load_or_reject(const Batch& rows, const std::function<void(const Batch&)>& write, Rejects& rejects) {
+    constexpr std::size_t kCommon = 8;
+    const Database::Hold hold(database_);
+    Rejects weeded, refused;
+    if (last_refusals_ >= kCommon) weeded = confirmed(rows, suspect_rows(database_, *table_, columns_, rows));
+    const Rows others = weeded.others(rows.rows());
+    database_.write_or_reject(weeded.empty() ? rows : rows.take(others), write, refused);
+    for (const auto& [row, error] : weeded) rejects.add(row, error);
+    for (const auto& [row, error] : refused) rejects.add(others[row], error);
+    last_refusals_ = weeded.size() + refused.size();
+  }
+
+  /// The suspects with their refusals; none, and nothing written, unless all are refused.
+  Rejects confirmed(const Batch& rows, const Rows& suspects) {
+    Rejects refused, confirmed;
+    const std::optional<Refusal> mistake = database_.attempt([&] {
+      insert_singly(as_bound(rows.take(suspects), database_.source()), &refused, false);
+      if (refused.size() < suspects.size()) throw Refusal(Error("A suspect was accepted."));
+    });
+    for (const auto& [place, error] : refused) {
+      if (!mistake) confirmed.add(suspects[place], error);
+    }
+    return confirmed;
   }
 
   void end_load() {
@@ -224,7 +250,7 @@ class Inserter::State final : public Transfer {
   std::unique_ptr<Loader> loader_;
   std::atomic<bool> loading_ = false;
   std::vector<Sent> sent_;
-  std::size_t sent_bytes_ = 0;
+  std::size_t sent_bytes_ = 0, last_refusals_ = 0;
 };
 
 Inserter::Inserter(Database& database, std::shared_ptr<const Table> table, TableColumns columns, Schema schema,

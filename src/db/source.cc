@@ -125,6 +125,7 @@ void read_attributes(const Connection& connection, Source& source) {
   source.lowers_names = flag("FORCE_IDENTIFIERS_TO_LOWERCASE");
   source.uppers_names = flag("FORCE_IDENTIFIERS_TO_UPPERCASE");
   source.keeps_reserved_case = flag("PRESERVE_RESERVED_WORD_CASE", "Y");
+  source.truncates = connection.type != "MYSQL";
   source.has_booleans = flag("SUPPORTS_BOOLEAN_DATA_TYPE");
   source.has_timestamps = flag("SUPPORTS_TIMESTAMP_DATA_TYPE");
   if (flag("IS_CLUSTERED")) {

@@ -35,6 +35,21 @@ constexpr std::string_view kColumnQuery = R"(
     LEFT JOIN pg_collation o ON o.oid = attcollation
   ORDER BY 1)";
 
+/// Checks, keys that are taken already, and foreign keys to other tables, where all their columns are among those
+/// given.
+constexpr std::string_view kViolationQuery = R"(
+  SELECT CASE contype
+    WHEN 'c' THEN 'NOT ' || pg_get_expr(conbin, conrelid)
+    WHEN 'f' THEN format('%s AND (SELECT true FROM %s AS o WHERE %s LIMIT 1) IS NULL', present, confrelid::regclass, equal)
+    ELSE format('SELECT true FROM %s AS o WHERE %s LIMIT 1', conrelid::regclass, equal) END
+  FROM pg_constraint, LATERAL (
+    SELECT string_agg(format('s.%I IS NOT NULL', a.attname), ' AND ') AS present,
+      string_agg(format('o.%I = s.%I', coalesce(f.attname, a.attname), a.attname), ' AND ') AS equal,
+      bool_and(a.attname = ANY (string_to_array(?, E'\n')::name[])) AS given
+    FROM unnest(conkey, confkey) AS pair(own, other) JOIN pg_attribute a ON a.attrelid = conrelid AND a.attnum = own
+      LEFT JOIN pg_attribute f ON f.attrelid = confrelid AND f.attnum = other) AS keys
+  WHERE conrelid = ?::regclass AND contype IN ('c', 'f', 'p', 'u') AND confrelid <> conrelid AND NOT condeferrable AND given)";
+
 int number(std::string_view text) { return static_cast<int>(ascii::integer(text).value_or(0)); }
 
 Kind kind_of(TypeId type, std::string_view type_name) {
@@ -119,6 +134,21 @@ std::optional<Table> find_table(Driver& driver, std::string_view name) {
       table.indexes.push_back(std::move(index));
   }
   return table;
+}
+
+std::vector<std::string> violations(Driver& driver, const Table& table, const TableColumns& columns) {
+  std::vector<std::string> conditions;
+  std::string names;
+  for (const TableColumn* column : columns) {
+    names += column->name + '\n';
+    if (!column->nullable) conditions.push_back(column->sql_name + " IS NULL");
+    if (column->length >= 0 && (column->kind == Kind::Text || column->kind == Kind::Char)) {
+      conditions.push_back(fmt::format("length(rtrim({}::text)) > {}", column->sql_name, column->length));
+    }
+  }
+  for (const std::vector<std::string>& row : driver.ask(kViolationQuery, {names, table.sql_name}))
+    conditions.push_back(row[0]);
+  return conditions;
 }
 
 }  // namespace samovar::db::postgres

@@ -90,6 +90,10 @@ class PostgresDialect final : public Dialect {
     return postgres::find_table(driver, name);
   }
 
+  std::vector<std::string> violations(Driver& driver, const Table& table, const TableColumns& columns) const override {
+    return postgres::violations(driver, table, columns);
+  }
+
   std::string column_type(const Field& field) const override {
     constexpr int kLongText = 9'999'999, kMostDigits = 1000;
     const int length = field.length, scale = field.type == Type::Integer ? 0 : field.precision;

@@ -1,5 +1,6 @@
 #include "db/database.h"
 #include "db/script.h"
+#include "db/source.h"
 #include "engine/entry.h"
 #include "engine/scope.h"
 #include "value/convert.h"
@@ -51,7 +52,8 @@ class TruncateTables : public Entry {
     if (!table) return Error("There is no table {}.", name);
     // MySQL's TRUNCATE commits, which does no harm where the entry is a transaction of its own. It is far quicker than
     // DELETE, and starts the keys again.
-    if (database.engine() == db::Engine::MySql && context().scope().work == nullptr) {
+    const bool truncates = named.schema.empty() || database.source().truncates;
+    if (truncates && database.engine() == db::Engine::MySql && context().scope().work == nullptr) {
       return db::run_script_until_refused(database, "TRUNCATE TABLE " + name, true);
     }
     return database.attempt([&] { database.empty(*table); });

@@ -3,6 +3,8 @@
 
 #include "db/ddl.h"
 #include "db/inserter.h"
+#include "engine/transformation_run.h"
+#include "model/xml.h"
 #include "steps/database/database_step.h"
 #include "value/convert.h"
 #include "value/default_mask.h"
@@ -249,7 +251,8 @@ class TableOutput : public DatabaseStep {
   void truncate() {
     Truncation& truncation = context().shared<Truncation>(context().name());
     const std::scoped_lock lock(truncation.mutex);
-    if (!std::exchange(truncation.done, true)) database().empty(*database().table(sql_name(table_)));
+    if (!std::exchange(truncation.done, true))
+      database().empty(*database().table(sql_name(table_)), is_transactional());
   }
 
   Schema with_key(const Schema& in) const {
@@ -258,10 +261,16 @@ class TableOutput : public DatabaseStep {
     return adds_key() ? in.plus(key) : in;
   }
 
+  /// Kettle's "Make the transformation database transactional", under which it neither truncates nor batches.
+  bool is_transactional() const {
+    return xml::flag(context().run().transformation().element, "info/unique_connections");
+  }
   std::string sql_name(std::string_view table) { return database().table_name(schema_, table); }
   bool adds_key() const { return returns_keys_ && !key_field_.empty(); }
   /// A refused batch fails Kettle's step whatever this option says.
-  bool ignores_errors() const { return ignores_errors_ && !(uses_batch_ && commit_size_ > 0 && !returns_keys_); }
+  bool ignores_errors() const {
+    return ignores_errors_ && !(uses_batch_ && commit_size_ > 0 && !returns_keys_ && !is_transactional());
+  }
   bool has_several_tables() const {
     return table_in_field_ || (partitions_ && (daily_ || monthly_ || !period_.empty()) && !partition_field_.empty());
   }
