@@ -77,6 +77,56 @@ def test_an_integer_is_compared_with_a_big_numbers_decimals(project):
     assert run(project, grid([5], [6], a="Integer"), keep(">=", "BigNumber", "5.5")) == ["6"]
 
 
+def test_a_timestamp_constant_follows_its_mask(project):
+    value = {"type": "Timestamp", "text": "02.01.2024", "mask": "dd.MM.yyyy"}
+    later = step("Keep", "FilterRows", compare={"condition": {"leftvalue": "a", "function": ">", "value": value}})
+    rows = grid(["2024-01-01 10:00:00", 1], ["2024-01-03 10:00:00", 2], a="Timestamp", b="Integer")
+    assert run(project, rows, later) == ["2"]
+
+
+def test_a_condition_linked_by_a_bare_not_is_skipped_and_logged(project):
+    parts = [
+        keep(function, "Integer", number)["compare"]["condition"] | {"operator": link}
+        for link, function, number in [("-", ">", 1), ("NOT", "=", 2), ("AND", "<", 4)]
+    ]
+    linked = step("Keep", "FilterRows", compare={"condition": {"conditions": {"condition": parts}}})
+    assert run(project, grid([1], [2], [3], [4], a="Integer"), linked) == ["2", "3"]
+    assert "linked by NOT has no effect" in project.run("pan", "-file=main.ktr")
+
+
+@pytest.mark.parametrize(
+    "routing",
+    [
+        keep("=", "Integer", 1) | {"send_true_to": "Gone", "send_false_to": "Gone too"},
+        keep("=", "Integer", 1) | {"send_true_to": "Out", "send_false_to": "Gone"},
+        step(
+            "Switch",
+            "SwitchCase",
+            fieldname="a",
+            case_value_type="Integer",
+            cases={"case": {"value": 1, "target_step": "Out"}},
+            default_target_step="Gone",
+        ),
+    ],
+)
+def test_a_target_that_names_no_step_counts_as_not_set(project, routing):
+    assert run(project, grid([1], [2], a="Integer"), routing) == ["1"]
+    assert "There is no step 'Gone'" in project.run("pan", "-file=main.ktr")
+
+
+def test_a_default_target_without_a_hop_is_an_error(project):
+    switch = step("Switch", "SwitchCase", fieldname="a", case_value_type="Integer", default_target_step="Rows")
+    assert "no enabled hop leads there" in run(project, grid([1], a="Integer"), switch, exit_code=1)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_rows_from_a_source_that_is_turned_off_are_validated(project, copies):
+    rule = {"name": "a", "is_sourcing_values": False, "sourcing_step": "Rows"}
+    check = step("Check", "Validator", validator_field=rule, copies=copies)
+    assert run(project, grid([1], [2], a="Integer"), check) == ["1", "2"]
+    assert "NULL in a is not allowed" in run(project, grid([None], a="Integer"), check, exit_code=1)
+
+
 def test_a_condition_ignores_case_after_a_sort_that_does(project):
     sort = step("Sort", "SortRows", fields={"field": {"name": "a", "ascending": True, "case_sensitive": False}})
     assert run(project, grid(["b"], ["A"], a="String"), sort, keep("=", "String", "a")) == ["A"]

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/ascii.h"
 #include "base/regex.h"
@@ -36,12 +37,13 @@ std::size_t position_in(std::span<const Text> names, Text name) {
   throw Error("a condition has the operator {}; use one of {}", shown(name), fmt::join(names, ", "));
 }
 
-/// A constant is saved in Java's spelling, whatever its mask.
-Value parse_constant(Type type, Text text) {
+/// A constant is saved in Java's spelling, whatever its mask. Only a Timestamp follows its mask.
+Value parse_constant(const Field& field, Text text) {
+  const Type type = field.type;
   if (type == Type::String) return Value::text(std::string(text));
   text = ascii::trimmed(text);
   if (const auto number = parse_java_double(text); number && type == Type::Number) return Value::number(*number);
-  const char* mask = type == Type::Date ? "yyyy/MM/dd HH:mm:ss.SSS" : "";
+  const std::string mask = type == Type::Date ? "yyyy/MM/dd HH:mm:ss.SSS" : type == Type::Timestamp ? field.mask : "";
   try {
     return Parser(Field{.type = type, .mask = mask, .decimal_symbol = ".", .grouping_symbol = ","}).parse(text);
   } catch (const Error& error) {
@@ -117,6 +119,11 @@ std::vector<std::string> Condition::fields() const {
   return names;
 }
 
+bool Condition::skips_a_part() const {
+  return std::ranges::contains(parts_ | std::views::drop(1), Link::Not, &Condition::link_) ||
+         std::ranges::any_of(parts_, &Condition::skips_a_part);
+}
+
 Expr Condition::bind(const Schema& schema) const {
   if (empty()) return boolean(false);
   const Expr truth = parts_.empty() ? bind_test(schema) : bind_parts(schema);
@@ -134,8 +141,7 @@ Expr Condition::bind_parts(const Schema& schema) const {
       case Link::AndNot: truth = both(truth, negation(next)); break;
       case Link::OrNot: truth = either(truth, negation(next)); break;
       case Link::Xor: truth = compared(Comparison::NotEqual, truth, next); break;
-      case Link::Not:
-        throw Error("conditions are linked by NOT, and Kettle would skip the second; use AND NOT or OR NOT");
+      case Link::Not: break;
     }
   }
   return truth;
@@ -149,7 +155,7 @@ Operand Condition::right_side(const Schema& schema) const {
         failure(Type::String, fmt::format("the condition on {} has nothing to compare with", shown(left_)));
     return {Field{.type = Type::String}, nothing};
   }
-  const Value value = parse_constant(constant_->field.type, *constant_->text);
+  const Value value = parse_constant(constant_->field, *constant_->text);
   return {constant_->field, value.is_null() ? null(constant_->field.type) : constant(value)};
 }
 

@@ -25,6 +25,8 @@ class Condition {
   bool empty() const { return parts_.empty() && left_.empty() && test_ != Test::True; }
   /// The names of the fields that it reads.
   std::vector<std::string> fields() const;
+  /// Whether a part is linked by a bare NOT. As in Kettle, such a part has no effect.
+  bool skips_a_part() const;
   /// A Boolean that is never NULL. A missing field or a malformed constant is an Error.
   Expr bind(const Schema& schema) const;
 

@@ -19,6 +19,13 @@ class FilterRows : public FilterStep {
     return use;
   }
 
+  void start() override {
+    FilterStep::start();
+    if (condition_.skips_a_part())
+      context().log()(LogLevel::Minimal,
+                      "A condition linked by NOT has no effect, as in Kettle; use AND NOT or OR NOT");
+  }
+
   expr::Expr condition(const Schema& in) override { return condition_.bind(in); }
 
   expr::Condition condition_;

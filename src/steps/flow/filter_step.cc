@@ -1,5 +1,7 @@
 #include "steps/flow/filter_step.h"
 
+#include "steps/flow/stale_target.h"
+
 namespace samovar {
 
 void FilterStep::declare_targets(Declaration& o) {
@@ -10,6 +12,11 @@ void FilterStep::declare_targets(Declaration& o) {
   o("send_false_to", false_target_, "Send false rows to", "Without it, false rows are dropped.")
       .names(Role::TargetStep)
       .injected_as("SEND_FALSE_STEP");
+}
+
+void FilterStep::start() {
+  forget_if_stale(true_target_, context());
+  forget_if_stale(false_target_, context());
 }
 
 Schema FilterStep::bind(const Schema& in) {

@@ -12,6 +12,7 @@ namespace samovar {
 class FilterStep : public StatelessStep {
  protected:
   void declare_targets(Declaration& o);
+  void start() override;
   virtual expr::Expr condition(const Schema& in) = 0;
 
  private:

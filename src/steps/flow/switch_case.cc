@@ -4,6 +4,7 @@
 
 #include "engine/map_step.h"
 #include "expr/conversion.h"
+#include "steps/flow/stale_target.h"
 #include "value/compare.h"
 #include "value/convert.h"
 #include "value/text.h"
@@ -45,6 +46,7 @@ class SwitchCase : public StatelessStep {
 
   void start() override {
     if (field_.name.empty()) throw Error("name the field to switch on");
+    forget_if_stale(default_target_, context());
   }
 
   FieldUse needs(const FieldUse& following) const override { return FieldUse(following).add(field_.name); }

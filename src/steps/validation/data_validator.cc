@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <ranges>
 #include <set>
@@ -42,8 +43,21 @@ class DataValidator : public Step {
       take_allowed_values(source, batches);
     }
 
+    co_await validate(hops.input(), hops);
+    // Spoon keeps the source's name while the option is off. Rows from that step are then rows to validate, and
+    // every copy has been given all of them.
+    if (context().copy() > 0) co_return;
+    for (const std::string& step : hops.sources()) {
+      const auto is_step = [&](const std::string& name) { return same_name(name, step); };
+      if (std::ranges::none_of(sources, is_step) &&
+          std::ranges::any_of(validations_, is_step, &Validation::source_step))
+        co_await validate(hops.input(step), hops);
+    }
+  }
+
+  Task<> validate(Input input, Hops& hops) {
     std::optional<Schema> bound;
-    while (auto batch = co_await hops.input().next_of_any_layout()) {
+    while (auto batch = co_await input.next_of_any_layout()) {
       if (bound != batch->schema()) {
         co_await hops.settled();
         bind(bound.emplace(batch->schema()));
