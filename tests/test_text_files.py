@@ -52,6 +52,8 @@ def converted(project, content, *steps):
         ("a,b\n1,2\n3,4\n", csv(parallel=True, copies=3), "a,b\n1,2\n3,4\n"),
         ('a,b\r\n"1\r\n2",3\r\n', text_input("a", "b", format="Unix", noempty=False), 'a,b\n"1\n2",3\n'),
         ("a\n1\n2\n3\n", text_input("a", limit=3), "a\n1\n2\n"),
+        ("Report\n1,2,3\n", text_input("a", "b"), "a,b\n1,2\n"),
+        ("a,b\n€,£\n".encode("cp1252"), csv(encoding="windows-1252"), "a,b\n€,£\n"),
         ("a\n1\nend\na\n2\nend\n", text_input("a", layout_paged=True, nr_lines_doc_header=0, footer=True), "a\n1\n2\n"),
         (
             "表12x\n".encode("shift_jis"),
@@ -83,6 +85,7 @@ def test_reading(project, content, reader, expected):
         ("a,b\n1,2\n3,4,5\n", text_input("a", "b"), "line 3: cell 3 holds '5'"),
         ('a,b\n1,"2\n3,"4"\n', text_input("a", "b"), "line 2: the enclosure"),
         (b"a,b\n1,\xe9\n", text_input("a", "b"), "Set the step's encoding"),
+        ("a,b\n1,Á\n", csv(encoding="Cp1252"), "is not valid Cp1252"),
         ("a,b\n1,2\n".encode("utf-16-le"), csv(), "UTF-16LE"),
         (gzip.compress(b"a,b\n"), csv(), "a gzip file"),
         (gzip.compress(b"a\n1\n")[:-6], text_input("a", file={"compression": "GZip"}), "ends early"),
@@ -104,6 +107,15 @@ def test_a_doubtful_file_stops_the_run_with_advice(project, content, reader, adv
 def test_odd_columns_are_read_as_kettle_does_and_logged(project, content, reader, warning, expected):
     assert warning in run(project, content, reader, output())
     assert project.read("out.csv") == expected
+
+
+@pytest.mark.parametrize("text", ["${WORD}", "Base64: JHtXT1JEfQ=="])
+def test_a_line_filter_takes_variables(project, text):
+    reader = text_input("a", filters={"filter": {"filter_string": text}})
+    project.write("in.csv", "a\n1\nTotal\n2\n")
+    project.write("main.ktr", transformation(reader, output(), parameters={"WORD": "Total"}))
+    project.run("pan", "-file=main.ktr")
+    assert project.read("out.csv") == "a\n1\n2\n"
 
 
 def test_rows_of_separators_are_kept_and_counted(project):

@@ -1,6 +1,7 @@
 #include "formats/encoding.h"
 
 #include <array>
+#include <span>
 #include <utility>
 
 #include <simdutf.h>
@@ -11,6 +12,23 @@
 #include "value/text.h"
 
 namespace samovar {
+namespace {
+
+bool is_windows_code_page(const UConverter* converter) {
+  UErrorCode status = U_ZERO_ERROR;
+  const char* name = ucnv_getStandardName(ucnv_getName(converter, &status), "IANA", &status);
+  return name != nullptr && std::string_view(name).starts_with("windows-125");
+}
+
+/// ICU reads the bytes that a Windows code page leaves unassigned as the controls U+0080 to U+009F.
+void spoil_c1_controls(std::span<char> utf8) {
+  const std::string_view text(utf8.data(), utf8.size());
+  for (std::size_t at = 0; (at = text.find('\xc2', at)) != std::string_view::npos; ++at) {
+    if (static_cast<unsigned char>(text[at + 1]) < 0xa0) utf8[at] = '\xff';
+  }
+}
+
+}  // namespace
 
 void Encoding::Close::operator()(UConverter* converter) const { ucnv_close(converter); }
 
@@ -49,6 +67,7 @@ void Encoding::decode(std::string_view bytes, bool is_last, Buffer& out) {
   // Room for twice the input, so that no surrogate pair is split between two turns.
   const std::size_t capacity = 2 * bytes.size() + 16;
   const auto units = std::make_unique_for_overwrite<char16_t[]>(capacity);
+  const std::size_t start = out.size();
   const char* next = bytes.empty() ? "" : bytes.data();
   const char* const end = next + bytes.size();
   for (UErrorCode status = U_ILLEGAL_CHAR_FOUND; U_FAILURE(status);) {
@@ -60,6 +79,7 @@ void Encoding::decode(std::string_view bytes, bool is_last, Buffer& out) {
     out.advance(simdutf::convert_utf16_to_utf8(units.get(), count, out.room(3 * count)));
     if (U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR) out.push_back('\xff');
   }
+  if (is_windows_code_page(converter_.get())) spoil_c1_controls({out.data() + start, out.size() - start});
 }
 
 std::size_t Encoding::encode(std::string_view text, Buffer& out) {

@@ -48,6 +48,8 @@ class TextFileInput : public Step {
     if (files_.empty()) co_return;
     out_ = options_.fields_after(options_.passes_fields() ? files_[0].row.schema() : Schema(), context().name());
     layout_ = options_.layout();
+    // Only now, because the file may hold a filter in Base64.
+    for (LineFilter& filter : layout_.filters) filter.text = context().variables().substitute(filter.text);
     dialect_ = options_.dialect();
     if (context().variables().is_on("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")) {
       dialect_.encloses_breaks = false;
@@ -103,7 +105,9 @@ class TextFileInput : public Step {
     if (!format.fixed_width && !lines.header().empty() && layout_.wraps == 0) {
       const auto header = checked_header(lines, format);
       warn_of_odd_columns(header, format, context().log());
-      if (!options_.ignores_errors) format.allowed_width = std::max(header.size(), format.fields.size());
+      // One cell above several fields is a title, which says nothing of the rows' width.
+      const bool is_title = header.size() == 1 && format.fields.size() > 1;
+      if (!options_.ignores_errors && !is_title) format.allowed_width = std::max(header.size(), format.fields.size());
     }
     skip_unused(format, out_, options_.passes_fields() ? files_[0].row.schema().size() : 0, context());
     return format;

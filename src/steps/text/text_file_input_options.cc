@@ -10,7 +10,8 @@ namespace samovar {
 namespace {
 
 void declare_filter(Declaration& o, LineFilter& filter) {
-  o("filter_string", filter.text, "Filter string", "The text to look for.").injected_as("FILTER_STRING");
+  o("filter_string", filter.text, "Filter string", "The text to look for. It may hold variables.")
+      .injected_as("FILTER_STRING");
   o("filter_position", filter.position, "Filter position", "Where it must start, from 0; empty for anywhere.")
       .injected_as("FILTER_POSITION");
   o("filter_is_last_line", filter.stops, "Stop on filter", "Read no further in the file.")
