@@ -67,6 +67,15 @@ def test_constants_share_a_format_and_must_fit_it(project):
     assert "Kettle would" in run(project, rows, constants("2024.02.29"), exit_code=3)
 
 
+@pytest.mark.parametrize(("hour", "expected"), [("00", "00"), ("12", "00"), ("23", "23")])
+def test_a_constant_takes_any_hour_under_hh(project, hour, expected):
+    field = {"name": "c", "type": "Date", "format": "yyyy-MM-dd hh:mm", "nullif": f"2199-12-31 {hour}:59"}
+    shown = step("Show", "SelectValues", fields={"meta": {"name": "c", "conversion_mask": "HH"}})
+    assert run(project, grid("Integer", "1"), step("Add", "Constant", fields={"field": field}), shown) == [
+        f"1,{expected}"
+    ]
+
+
 def test_a_counter_does_not_overflow(project):
     counter = step("Count", "Sequence", valuename="n", use_counter=True, start_at=2**63 - 1, max_value=0)
     assert run(project, grid("Integer", "1"), counter) == [f"1,{2**63 - 1}"]

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <optional>
+
 #include "base/ascii.h"
 #include "engine/map_step.h"
 #include "steps/constant_value.h"
@@ -28,6 +31,14 @@ class ConstantReader {
   }
 
  private:
+  /// Kettle reads these dates leniently, so hh without AM or PM also takes the hours 0 and 13 to 23.
+  static std::optional<Value> by_full_clock(Field format, std::string_view text) {
+    if (format.type != Type::Date || format.mask.contains('a')) return std::nullopt;
+    std::ranges::replace(format.mask, 'h', 'H');
+    ColumnBuilder date(Type::Date);
+    return Parser(format).parse(text, date) ? std::optional(date.finish().at(0)) : std::nullopt;
+  }
+
   static Value read_on(Field& format, const Field& field, std::string_view text) {
     for (const auto option :
          {&Field::name, &Field::mask, &Field::decimal_symbol, &Field::grouping_symbol, &Field::currency_symbol}) {
@@ -36,6 +47,7 @@ class ConstantReader {
     try {
       return Parser(format).parse(text);
     } catch (const Error& error) {
+      if (const auto date = by_full_clock(format, text)) return *date;
       throw Error("{}. In this step Kettle would use what it could read of it; correct the Value or the Format",
                   error.message())
           .in_field(field.name);
