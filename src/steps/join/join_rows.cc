@@ -19,8 +19,9 @@ class JoinRows : public Step {
   void declare(Declaration& o) override {
     o("main", main_, "Main step", "Its fields come first, and its rows are not stored.").injected_as("MAIN_STEP");
     o.element(
-        "compare", [this](const pugi::xml_node& element) { condition_ = expr::Condition::read(element); }, "Condition",
-        "Which combinations to keep. With none, all.");
+         "compare", [this](const pugi::xml_node& element) { condition_ = expr::Condition::read(element); }, "Condition",
+         "Which combinations to keep. With none, all.")
+        .injected_as("CONDITION");
     for (const std::string_view tag : {"directory", "prefix", "cache_size"})
       o.ignore(tag, "The memory limit decides when rows go to a temporary file.");
   }

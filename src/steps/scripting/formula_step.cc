@@ -5,14 +5,16 @@
 namespace samovar {
 
 void FormulaStep::Line::declare(Declaration& o) {
-  o("field_name", name, "New field", "Later lines may use it.").names(Role::NewField);
+  o("field_name", name, "New field", "Later lines may use it.").names(Role::NewField).injected_as("NEW_FIELDNAME");
   o("formula_string", source, "Expression", "It may use the incoming fields and those of earlier lines.")
-      .names(Role::Script);
-  o("value_type", type, "Value type", "The type of the result.");
-  o("value_length", length, "Length", "Of the field.");
-  o("value_precision", precision, "Precision", "Of the field. It does not round.");
+      .names(Role::Script)
+      .injected_as("JAVA_EXPRESSION");
+  o("value_type", type, "Value type", "The type of the result.").injected_as("VALUE_TYPE");
+  o("value_length", length, "Length", "Of the field.").injected_as("LENGTH");
+  o("value_precision", precision, "Precision", "Of the field. It does not round.").injected_as("PRECISION");
   o("replace_field", replaced, "Replace value", "An incoming field that takes the result, instead of a new one.")
-      .names(Role::Field);
+      .names(Role::Field)
+      .injected_as("REPLACE_VALUE");
 }
 
 void FormulaStep::declare(Declaration& o) { o.list("formula", lines_, "Fields", "They are computed in order."); }
