@@ -92,7 +92,11 @@ void EntryRun::run_and_commit(Result& result) {
   const Effect effect = entry->effect();
   if (effect == Effect::Irreversible && job.scope.dry_run) throw Error("this entry cannot be part of a dry run");
   if (effect == Effect::Irreversible && job.scope.work != nullptr) {
-    log.write(LogLevel::Basic, "This entry is outside the transaction: it sees none of it, and cannot be undone.");
+    const bool is_one_transaction = ascii::lower(variables.get("SAMOVAR_COMMIT")) == "job";
+    log(LogLevel::Minimal, "This entry is outside the transaction: it sees none of it, and cannot be undone.{}",
+        is_one_transaction ? ""
+                           : " Under Kettle it would see the rows and files that earlier entries wrote. If it needs "
+                             "them, set SAMOVAR_EXECUTOR_COMMITS=Y.");
   }
   writes = effect != Effect::None || dynamic_cast<const Caller*>(entry.get()) != nullptr;
   turns_after_this_ = kAllTurns;

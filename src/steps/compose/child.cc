@@ -6,6 +6,23 @@
 #include "value/default_mask.h"
 
 namespace samovar {
+namespace {
+
+/// Leaves only the variables that the whole process has. A job keeps its parent's values for them.
+void withhold_variables(Scope& child) {
+  const auto inherited = child.variables.all();
+  for (const auto& [name, value] : *inherited) {
+    if (name.starts_with("Internal.") || name.starts_with("SAMOVAR_")) continue;
+    const auto general = child.process().variables.find(name);
+    if (!general) {
+      child.variables.unset(name);
+    } else if (child.kind == Scope::Kind::Transformation && *general != value) {
+      child.variables.set(name, *general);
+    }
+  }
+}
+
+}  // namespace
 
 void ChildParameters::Assignment::declare(Declaration& o) {
   o("variable", variable, "Parameter", "The child's parameter or variable");
@@ -15,6 +32,7 @@ void ChildParameters::Assignment::declare(Declaration& o) {
 
 void ChildParameters::pass(const std::vector<std::string>& values, const Variables& parent, Scope& child,
                            std::map<std::string, std::string>& parameters) const {
+  if (!inherits) withhold_variables(child);
   for (const Parameter& parameter : child.document->parameters) {
     if (const auto value = parent.find(parameter.name); value && inherits) parameters[parameter.name] = *value;
   }

@@ -19,7 +19,8 @@ struct ChildParameters {
   bool inherits = false;
 
   /// Sets the child's parameters, and its variables for the names that it does not declare. `values` has one for
-  /// each assignment; a blank one leaves what the parent has under that name.
+  /// each assignment; a blank one leaves what the parent has under that name. Unless it inherits, the child sees no
+  /// other variable of its parent.
   void pass(const std::vector<std::string>& values, const Variables& parent, Scope& child,
             std::map<std::string, std::string>& parameters) const;
 };

@@ -80,7 +80,7 @@ void Executor::declare_common(Declaration& o, const Locator::Tags& tags) {
   o("group_time", group_millis_, "Time to group for (ms)", "Rows that come within this time go to one run");
   o.list("parameters/variablemapping", parameters_.assignments, "Parameters", "Values for the child");
   o("parameters/inherit_all_vars", parameters_.inherits, "Inherit all variables",
-    "Variables fill the parameters of the same name");
+    "The child sees this transformation's variables, and they fill its parameters of the same name");
   o("execution_result_target_step", outcome_target_, "Target for outcomes", "Gets one row for each run")
       .names(Role::TargetStep);
   for (std::size_t i = 0; i < kOutcomeColumns.size(); ++i) {
@@ -92,7 +92,7 @@ void Executor::declare_common(Declaration& o, const Locator::Tags& tags) {
   o.list("result_rows_field", result_fields_, "Result row fields", "The layout of the result rows");
   o("result_files_target_step", files_target_, "Target for result files", "Gets a row for each result file")
       .names(Role::TargetStep);
-  o("result_files_file_name_field", file_name_field_, "File name field", "The field of those rows")
+  o("result_files_file_name_field", file_name_field_.name, "File name field", "The field of those rows")
       .names(Role::NewField);
 }
 
@@ -109,7 +109,7 @@ Schema Executor::outcome_fields() const {
 Schema Executor::fields(const InputFields& in) {
   if (in.target().empty()) return in.main();
   if (same_name(in.target(), outcome_target_)) return outcome_fields();
-  if (same_name(in.target(), files_target_)) return Schema({Field{.name = file_name_field_, .type = Type::String}});
+  if (same_name(in.target(), files_target_)) return Schema({file_name_field_});
   return same_name(in.target(), rows_target_) ? schema_of(result_fields_) : in.main();
 }
 
@@ -174,7 +174,7 @@ void Executor::run_group(Hops& hops) {
     hops.put(outcome_target_, outcome.finish());
   }
   if (leads_to(hops, files_target_)) {
-    BatchBuilder files(Schema({Field{.name = file_name_field_, .type = Type::String}}));
+    BatchBuilder files(Schema({file_name_field_}));
     for (const ResultFile& file : result.files.list())
       files.add_row(std::array{Value::text(file.name.starts_with('/') ? file_url(file.name) : file.name)});
     hops.put(files_target_, files.finish());

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/locator.h"
@@ -25,11 +26,14 @@ class Executor : public Step {
   virtual Result run_child(const Batch& group, const Log& log) = 0;
   /// A result row of the child, as it goes out.
   virtual Batch result_rows(const Batch& rows) const { return rows; }
+  /// Whether it is the number of its rows that ended the group.
+  bool is_full(const Batch& group) const { return std::cmp_equal(group.rows(), group_size_); }
 
   Locator locator_;
   ChildParameters parameters_;
   std::vector<ListedField> result_fields_;
-  std::string file_name_field_, pass_through_target_;
+  Field file_name_field_{.type = Type::String};
+  std::string pass_through_target_;
 
  private:
   /// How many of the batch's rows from `first` on belong to the open group, and whether they complete it.

@@ -1,3 +1,4 @@
+#include "base/ascii.h"
 #include "engine/job_run.h"
 #include "steps/compose/executor.h"
 
@@ -8,7 +9,9 @@ class JobExecutor : public Executor {
   void declare(Declaration& o) override { declare_common(o, Locator::kJobStep); }
 
   /// Kettle reads the option, and then names the field itself.
-  void check() override { file_name_field_ = "filename"; }
+  void check() override {
+    file_name_field_ = {.name = "filename", .type = Type::String, .length = 255, .precision = 0};
+  }
 
   void start() override { child_ = locator_.job(parent_scope(context())); }
 
@@ -16,6 +19,7 @@ class JobExecutor : public Executor {
     JobRun child(child_, context().run().scope);
     child.scope.log = log.about(child_->name);
     child.previous.rows = {group};
+    if (commits_by_entry()) child.scope.work = nullptr;
     std::vector<std::string> values;
     for (const auto& [variable, field, fixed] : parameters_.assignments) {
       if (!field.empty()) context().variables().set(variable, parameter_text(group, group.schema().index_of(field), 0));
@@ -25,6 +29,15 @@ class JobExecutor : public Executor {
     Result result = child.run();
     if (!child.started() && child.failure()) throw Error(*child.failure());
     return result;
+  }
+
+  /// A script sees only what is committed, so a job with one may have to leave this run's unit of work.
+  bool commits_by_entry() const {
+    if (!context().variables().is_on("SAMOVAR_EXECUTOR_COMMITS")) return false;
+    for (const Scope* scope = &context().run().scope; scope != nullptr; scope = scope->parent) {
+      if (scope->dry_run || ascii::lower(scope->variables.get("SAMOVAR_COMMIT")) == "job") return false;
+    }
+    return true;
   }
 
   Batch result_rows(const Batch& rows) const override {

@@ -54,7 +54,7 @@ class Mapping : public Step {
     o.list("mappings/parameters/variablemapping", parameters_.assignments, "Parameters",
            "Values for the sub-transformation");
     o("mappings/parameters/inherit_all_vars", parameters_.inherits, "Inherit all variables",
-      "Variables fill the parameters of the same name");
+      "The child sees this transformation's variables, and they fill its parameters of the same name");
     o.refuse("input/connector/field", "", "Mapping of Kettle 2", "Open and save the file in Spoon");
     o.ignore("allow_multiple_input", "It only shapes Spoon's dialog");
     o.ignore("allow_multiple_output", "It only shapes Spoon's dialog");
@@ -89,7 +89,7 @@ class Mapping : public Step {
       const Input input = path.from_step.empty() ? hops.input() : hops.input(path.from_step);
       while (auto batch = co_await input.next()) {
         ports_.add(*step).rows.push(
-            Batch(renamed(batch->schema(), path.renames, true), batch->columns(), batch->rows()));
+            Batch(renamed(batch->schema(), path.renames, requires_renamed_), batch->columns(), batch->rows()));
       }
     }
     for (const Path& path : outputs_) {
@@ -101,16 +101,14 @@ class Mapping : public Step {
         return !context().stopping();
       });
     }
-    const Result result = child->run();
+    child->run();
     if (child->failure()) throw Error(*child->failure());
-    for (const ResultFile& file : result.files.list()) context().add_result_file(file.name, file.comment);
   }
 
   std::unique_ptr<TransformationRun> prepare(const InputFields& in) {
     Scope& parent = parent_scope(context());
     auto child = std::make_unique<TransformationRun>(locator_.transformation(parent), parent);
     child->fails_alone = false;
-    child->previous = context().run().previous;
     child->from_parent = &ports_;
     std::vector<std::string> values;
     for (const auto& assignment : parameters_.assignments) values.push_back(assignment.value);
@@ -118,8 +116,8 @@ class Mapping : public Step {
     for (const Path& path : inputs_) {
       const auto step = child_step(*child, "MappingInput", path.to_step);
       if (!step) continue;
-      ports_.add(*step).fields = [&in, path] {
-        return renamed(path.from_step.empty() ? in.main() : in.of(path.from_step), path.renames, true);
+      ports_.add(*step).fields = [this, &in, path] {
+        return renamed(path.from_step.empty() ? in.main() : in.of(path.from_step), path.renames, requires_renamed_);
       };
     }
     return child;
@@ -153,6 +151,7 @@ class Mapping : public Step {
 
  protected:
   std::vector<Path> inputs_, outputs_;
+  bool requires_renamed_ = true;  ///< Whether it is an error if a field to rename on the way in is missing.
 
  private:
   Locator locator_;
@@ -163,6 +162,7 @@ class Mapping : public Step {
 /// A Mapping with one stream each way, whichever steps its paths name.
 class SimpleMapping : public Mapping {
   void check() override {
+    requires_renamed_ = false;
     for (std::vector<Path>* paths : {&inputs_, &outputs_}) {
       paths->resize(1);
       paths->front().from_step = paths->front().to_step = "";

@@ -2,13 +2,14 @@
 #include <map>
 #include <sstream>
 
+#include "base/ascii.h"
 #include "engine/locator.h"
 #include "formats/file_stage.h"
 #include "formats/path.h"
-#include "model/injection.h"
 #include "model/xml.h"
 #include "steps/compose/child.h"
 #include "steps/compose/ports.h"
+#include "steps/compose/template_step.h"
 #include "value/convert.h"
 
 namespace samovar {
@@ -43,7 +44,7 @@ class MetaInject : public Step {
     o("no_execution", skips_run_, "Do not run", "Only save it");
     o("stream_source_step", stream_source_, "Streaming source step",
       "A preceding step whose rows go into the template");
-    o("stream_target_step", stream_target_, "Streaming target step", "The template's Injector step that gets them");
+    o("stream_target_step", stream_target_, "Streaming target step", "The template's step that gets them");
     o.ignore("create_parent_folder", "The target file's folder is always created");
   }
 
@@ -55,26 +56,24 @@ class MetaInject : public Step {
     Ports ports;
     const bool streams = !stream_source_.empty() && !stream_target_.empty();
     for (const std::string& source : hops.sources()) {
-      const bool is_stream = streams && same_name(source, stream_source_);
-      while (auto batch = co_await hops.input(source).next()) {
-        is_stream ? ports.add(stream_target_).rows.push(*batch) : metadata_[source].push_back(*batch);
-      }
+      if (streams && same_name(source, stream_source_)) continue;
+      while (auto batch = co_await hops.input(source).next()) metadata_[source].push_back(*batch);
     }
-    const std::shared_ptr<const Transformation> filled = fill_template();
-    if (!target_file_.empty()) save(*filled);
+    const auto document = std::make_shared<pugi::xml_document>();
+    const pugi::xml_node root = document->append_copy(template_->element);
+    fill(*Transformation::read(document, root, template_->file), hops.sources());
+    if (!target_file_.empty()) save(root);
     if (skips_run_) co_return;
 
-    TransformationRun child(filled, context().run().scope);
+    if (streams) {
+      Ports::Port& port = ports.add(injector_for_stream(root));
+      port.fields = [&] { return hops.input(stream_source_).schema(); };
+      while (auto batch = co_await hops.input(stream_source_).next()) port.rows.push(*batch);
+    }
+    TransformationRun child(Transformation::read(document, root, template_->file), context().run().scope);
     child.fails_alone = false;
     child.from_parent = &ports;
-    ChildParameters{.inherits = true}.pass({}, context().variables(), child.scope, child.parameters);
-    if (streams) {
-      if (step_of(*filled, stream_target_).type != "Injector") {
-        throw Error("streaming into {} is not supported, because it is no Injector step; put one before it",
-                    shown(stream_target_));
-      }
-      ports.add(stream_target_).fields = [&] { return hops.input(stream_source_).schema(); };
-    }
+    pass_parameters(child);
     if (!read_step_.empty()) {
       child.watch(read_step_, [&](const Batch& batch) {
         hops.put(batch);
@@ -85,32 +84,54 @@ class MetaInject : public Step {
     if (child.failure()) throw Error(*child.failure());
   }
 
-  static const StepDefinition& step_of(const Transformation& transformation, std::string_view name) {
-    if (const auto index = transformation.find_step(name)) return transformation.steps[*index];
-    throw Error("the template {} has no step {}", transformation.title(), shown(name));
-  }
-
-  std::shared_ptr<const Transformation> fill_template() const {
-    const auto document = std::make_shared<pugi::xml_document>();
-    const pugi::xml_node root = document->append_copy(template_->element);
-    const auto copy = Transformation::read(document, root, template_->file);
-    // Constants go last, since they apply to every item that the rows have added.
+  void fill(const Transformation& copy, const std::vector<std::string>& sources) const {
+    std::map<std::size_t, TemplateStep> targets;
     for (const bool constants : {false, true}) {
       for (const Injection& injection : injections_) {
-        if (injection.source_step.empty() != constants || !copy->find_step(injection.target_step)) continue;
-        const StepDefinition& target = step_of(*copy, injection.target_step);
-        const StepType* type = find_step_type(target.type);
-        if (type == nullptr) throw Error("the template's step type {} is not supported", shown(target.type));
-        const std::unique_ptr<Step> step = type->make();
-        Declaration options;
-        step->declare(options);
-        const bool known = constants ? inject_constant(options, target.element, injection.key, injection.source_field)
-                                     : inject_values(options, target.element, injection.key, values_of(injection));
-        if (!known)
-          throw Error("injecting {} into the step {} is not supported", shown(injection.key), shown(target.name));
+        if (injection.source_step.empty() != constants) continue;
+        const auto index = copy.find_step(injection.target_step);
+        const auto is_source = [&](const std::string& source) { return same_name(source, injection.source_step); };
+        if (!index || (!constants && std::ranges::none_of(sources, is_source))) {
+          context().log()(LogLevel::Minimal, "{} is not injected into {}, because {}", injection.key,
+                          shown(injection.target_step),
+                          index ? fmt::format("no hop comes from {}", shown(injection.source_step))
+                                : "the template has no such step");
+          continue;
+        }
+        TemplateStep& target = targets.try_emplace(*index, copy.steps[*index]).first->second;
+        constants ? target.inject_constant(injection.key, injection.source_field)
+                  : target.inject_rows(injection.key, values_of(injection));
       }
     }
-    return Transformation::read(document, root, template_->file);
+  }
+
+  /// The step that gives out the streamed rows: the target itself if it can, or else one that is added before it.
+  std::string injector_for_stream(pugi::xml_node root) const {
+    const auto index = template_->find_step(stream_target_);
+    if (!index) throw Error("the template {} has no step {}", template_->title(), shown(stream_target_));
+    const StepDefinition& target = template_->steps[*index];
+    if (target.type == "Injector" || target.type == "MappingInput") return target.name;
+
+    std::string name = fmt::format("{} (streamed to {})", context().name(), target.name);
+    pugi::xml_node step = root.append_child("step");
+    step.append_child("name").text().set(name);
+    step.append_child("type").text().set("Injector");
+    pugi::xml_node hop =
+        (xml::child(root, "order") ? xml::child(root, "order") : root.append_child("order")).append_child("hop");
+    hop.append_child("from").text().set(name);
+    hop.append_child("to").text().set(target.name);
+    return name;
+  }
+
+  /// A template's parameter takes the value of this transformation's parameter, but not of a mere variable.
+  void pass_parameters(TransformationRun& child) const {
+    const TransformationRun& parent = context().run();
+    for (const Parameter& parameter : template_->parameters) {
+      if (parent.parameters.contains(parameter.name) ||
+          std::ranges::contains(parent.transformation().parameters, parameter.name, &Parameter::name)) {
+        child.parameters[parameter.name] = context().variables().find(parameter.name).value_or("");
+      }
+    }
   }
 
   std::vector<std::string> values_of(const Injection& injection) const {
@@ -128,10 +149,15 @@ class MetaInject : public Step {
     return values;
   }
 
-  void save(const Transformation& filled) const {
-    std::ostringstream text;
-    filled.xml->save(text, "  ");
+  /// The saved transformation is named after its file.
+  void save(pugi::xml_node filled) const {
     const std::filesystem::path path = local_path(target_file_);
+    pugi::xml_document saved;
+    xml::child(saved.append_copy(filled), "info/name")
+        .text()
+        .set(ascii::replaced(path.filename().string(), ".ktr", ""));
+    std::ostringstream text;
+    saved.save(text, "  ");
     context().files().create_folder(path.parent_path());
     context().files().create(path).write(text.view());
   }

@@ -1,5 +1,6 @@
 #include "base/ascii.h"
 #include "steps/compose/executor.h"
+#include "value/java_number.h"
 
 namespace samovar {
 namespace {
@@ -24,13 +25,25 @@ class TransformationExecutor : public Executor {
     std::vector<std::string> values;
     for (const auto& [variable, field, fixed] : parameters_.assignments) {
       const auto index = group.schema().find(field);
-      const std::string text = index ? parameter_text(group, *index, group.rows() - 1) : "";
+      const std::string text = index ? last_text(group, *index) : "";
       values.push_back(ascii::trimmed(text).empty() ? fixed : text);
       // An empty field means the child's default, not whatever the parent has under that name.
       if (!field.empty() || !parameters_.inherits) variables.set(variable, values.back());
     }
     parameters_.pass(values, variables, child.scope, child.parameters);
     return child.run();
+  }
+
+  /// Kettle applies a number's or Boolean's format only in a full group.
+  std::string last_text(const Batch& group, std::size_t field) const {
+    const Value value = group.column(field).at(group.rows() - 1);
+    switch (is_full(group) ? Type::None : value.type()) {
+      case Type::Integer: return std::to_string(value.integer());
+      case Type::Number: return java_string(value.number());
+      case Type::BigNumber: return java_string(value.big_number());
+      case Type::Boolean: return value.boolean() ? "true" : "false";
+      default: return parameter_text(group, field, group.rows() - 1);
+    }
   }
 
   std::shared_ptr<const Transformation> child_;
