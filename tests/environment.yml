@@ -18,6 +18,7 @@ dependencies:
   - clang-22  # its built-in headers, for clang-tidy
   - clang-tools 22.*
   - clang-format 22.*
+  - eslint >=9,<11
   - ruff >=0.14
   - mypy >=1.15
   - shellcheck >=0.10
