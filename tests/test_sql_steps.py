@@ -62,6 +62,14 @@ def test_foreign_keys_and_ranges_divert_their_rows(warehouse):
     assert warehouse.query("select sum(id) from t") == [["7"]]
 
 
+def test_a_null_in_the_last_row_diverts_no_other(warehouse):
+    warehouse.execute("create table t (id integer, n integer not null)")
+    warehouse.write("in.csv", "id,n\n1,10\n2,\n")
+    source = csv_input("Read", "in.csv", id="Integer", n="Integer")
+    assert with_error_hop(warehouse, source, table_output("Store", "t")) == ["2,"]
+    assert warehouse.query("select id from t") == [["1"]]
+
+
 def test_ignored_errors_pass_their_rows_on(warehouse):
     warehouse.execute("create table t (id integer primary key)")
     writer = table_output("Store", "t", ignore_errors=True, use_batch=False)

@@ -52,9 +52,21 @@ class GatheringLoader : public Loader {
 /// LOAD DATA LOCAL turns errors into warnings and skips rows, so only a load without either counts.
 class UploadLoader final : public GatheringLoader {
  public:
-  using GatheringLoader::GatheringLoader;
+  UploadLoader(MysqlDriver& driver, const Table& table, const TableColumns& columns)
+      : GatheringLoader(driver, table, columns) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (!columns[i]->nullable) required_.push_back(i);
+    }
+  }
 
   bool encode(const Batch& rows, Buffer& out) const override {
+    // After a load that ends with NULL for a required column, MySQL refuses the next INSERT too, whatever it holds.
+    for (const std::size_t index : required_) {
+      const Column& column = rows.columns()[index];
+      for (std::size_t row = 0; column.may_have_nulls() && row < column.size(); ++row) {
+        if (column.is_null(row)) return false;
+      }
+    }
     SqlPrinter(rows, source_, false).print_lines(out);
     return true;
   }
@@ -68,6 +80,8 @@ class UploadLoader final : public GatheringLoader {
     return mysql_warning_count(driver_.handle()) == 0 &&
            std::cmp_equal(mysql_affected_rows(driver_.handle()), std::ranges::count(bytes, '\n'));
   }
+
+  std::vector<std::size_t> required_;
 };
 
 /// INSERTs of many rows each. A chunk is a run of records: a row's size, and its values in brackets.
