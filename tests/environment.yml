@@ -11,7 +11,6 @@ dependencies:
   - mysql-server >=9,<10
   - mysql-client >=9,<10
   - duckdb-cli >=1.5,<2
-  - sqlite
   - sqlite >=3.46,<4
   - time
   - openssl

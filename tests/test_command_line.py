@@ -95,6 +95,7 @@ def test_parameters_reach_the_file(project):
     "text, message",
     [
         ("<transformation>\n<info></transformation>", "bad.ktr: this is not well-formed XML"),
+        (transformation(step("Rows", "RowGenerator", limit="ten")), "step 'Rows': "),
         ("<html/>", "bad.ktr: this is not a transformation"),
         (transformation(step("Odd", "SapInput")), "bad.ktr, step 'Odd': the step type 'SapInput' is not supported"),
         (transformation(step("Many", "Dummy", copies="${N}")), "step 'Many': the number of copies is '${N}'"),

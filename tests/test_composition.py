@@ -126,18 +126,24 @@ def test_a_failed_parent_undoes_its_executors_children(warehouse, kind):
     assert not (warehouse.folder / "trace.txt").exists()
 
 
-def test_a_script_sees_an_executors_files_only_once_they_commit(project):
+def test_a_script_in_an_executors_job_sees_what_earlier_entries_wrote(project):
     project.write("child.kjb", job(trace("written"), shell("copy", "cp trace.txt copy.txt")))
     main = project.write("main.ktr", transformation(grid("rows", "a", ["x"]), executor("JobExecutor")))
-    setting = {"SAMOVAR_EXECUTOR_COMMITS": "Y"}
-    project.run("samovar", "run", "--dry-run", main, env=setting, exit_code=1)
+    project.run("samovar", "run", "--dry-run", main, exit_code=1)
     assert not (project.folder / "trace.txt").exists()
 
-    assert "SAMOVAR_EXECUTOR_COMMITS=Y" in project.run("pan", f"-file={main}")
+    assert "SAMOVAR_EXECUTOR_COMMITS=Y" in project.run("pan", f"-file={main}", env={"SAMOVAR_EXECUTOR_COMMITS": "N"})
     assert not (project.folder / "copy.txt").exists()
     (project.folder / "trace.txt").unlink()
-    project.run("pan", f"-file={main}", env=setting)
+    project.run("pan", f"-file={main}")
     assert project.read("copy.txt") == "written\n"
+
+
+def test_a_child_is_read_in_the_encoding_that_it_declares(project):
+    child = transformation(grid("rows", "a", ["caf\u00e9 \u20ac"]), csv_output("write", "child.txt"))
+    (project.folder / "child.ktr").write_bytes(f'<?xml version="1.0" encoding="windows-1252"?>{child}'.encode("cp1252"))
+    project.run("pan", "-file", project.write("main.ktr", transformation(grid("rows", "a", ["x"]), executor())))
+    assert project.read("child.txt") == "a\ncaf\u00e9 \u20ac\n"
 
 
 def test_a_safe_stop_ends_only_the_executors_child(project):

@@ -43,17 +43,16 @@ std::shared_ptr<pugi::xml_document> parse_as(std::string_view text, std::string_
 }  // namespace
 
 std::shared_ptr<pugi::xml_document> parse(std::string_view text, std::string_view name) {
-  return parse_as(text, name, pugi::encoding_utf8);
+  const std::string_view encoding = declared_encoding(text);
+  if (encoding.empty() || ascii::equal_ignoring_case(encoding, "UTF-8"))
+    return parse_as(text, name, pugi::encoding_auto);
+  const icu::UnicodeString decoded(text.data(), static_cast<int>(text.size()), std::string(encoding).c_str());
+  if (decoded.isBogus()) throw Error("the encoding {} is unknown", shown(encoding)).in_file(name);
+  return parse_as(decoded.toUTF8String<std::string>(), name, pugi::encoding_utf8);
 }
 
 std::shared_ptr<pugi::xml_document> load(const std::filesystem::path& file) {
-  const std::string bytes = read_file(file), name = file.filename();
-  const std::string_view encoding = declared_encoding(bytes);
-  if (encoding.empty() || ascii::equal_ignoring_case(encoding, "UTF-8"))
-    return parse_as(bytes, name, pugi::encoding_auto);
-  const icu::UnicodeString text(bytes.data(), static_cast<int>(bytes.size()), std::string(encoding).c_str());
-  if (text.isBogus()) throw Error("the encoding {} is unknown", shown(encoding)).in_file(name);
-  return parse(text.toUTF8String<std::string>(), name);
+  return parse(read_file(file), file.filename().string());
 }
 
 pugi::xml_node child(pugi::xml_node node, std::string_view path) {

@@ -1,4 +1,5 @@
 #include "base/ascii.h"
+#include "engine/job_check.h"
 #include "engine/job_run.h"
 #include "steps/compose/executor.h"
 
@@ -13,13 +14,18 @@ class JobExecutor : public Executor {
     file_name_field_ = {.name = "filename", .type = Type::String, .length = 255, .precision = 0};
   }
 
-  void start() override { child_ = locator_.job(parent_scope(context())); }
+  void start() override {
+    child_ = locator_.job(parent_scope(context()));
+    commits_by_entry_ = must_commit_by_entry();
+    if (commits_by_entry_)
+      context().log()(LogLevel::Basic, "{} commits entry by entry, apart from this run.", child_->title());
+  }
 
   Result run_child(const Batch& group, const Log& log) override {
     JobRun child(child_, context().run().scope);
     child.scope.log = log.about(child_->name);
     child.previous.rows = {group};
-    if (commits_by_entry()) child.scope.work = nullptr;
+    if (commits_by_entry_) child.scope.work = nullptr;
     std::vector<std::string> values;
     for (const auto& [variable, field, fixed] : parameters_.assignments) {
       if (!field.empty()) context().variables().set(variable, parameter_text(group, group.schema().index_of(field), 0));
@@ -31,13 +37,16 @@ class JobExecutor : public Executor {
     return result;
   }
 
-  /// A script sees only what is committed, so a job with one may have to leave this run's unit of work.
-  bool commits_by_entry() const {
-    if (!context().variables().is_on("SAMOVAR_EXECUTOR_COMMITS")) return false;
+  /// A script sees only what is committed, and cannot be undone, so a job with one leaves this run's unit of work.
+  bool must_commit_by_entry() const {
     for (const Scope* scope = &context().run().scope; scope != nullptr; scope = scope->parent) {
       if (scope->dry_run || ascii::lower(scope->variables.get("SAMOVAR_COMMIT")) == "job") return false;
     }
-    return true;
+    if (const std::string chosen = context().variables().get("SAMOVAR_EXECUTOR_COMMITS"); !chosen.empty())
+      return ascii::is_yes(chosen);
+    Scope rehearsal(context().run().scope, Scope::Kind::Job, *child_);
+    rehearsal.dry_run = true;
+    return !check_job(*child_, rehearsal).empty();
   }
 
   Batch result_rows(const Batch& rows) const override {
@@ -56,6 +65,7 @@ class JobExecutor : public Executor {
   }
 
   std::shared_ptr<const Job> child_;
+  bool commits_by_entry_ = false;
 };
 
 const RegisterStep<JobExecutor> kType({
