@@ -73,7 +73,7 @@ Term number_literal(Text written) {
 /// An array that is the only value stands for its items.
 Terms spread(Terms values) {
   if (values.size() != 1 || values.front().items.empty()) return values;
-  return std::move(values.front().items);
+  return values.front().items;  // NOLINT(clang-diagnostic-return-stack-address): a span does not own its terms.
 }
 
 Expr objects_equal(const Term& a, const Term& b) {

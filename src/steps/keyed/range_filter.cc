@@ -77,7 +77,7 @@ void RangeFilter::narrow(const Batch& in, std::span<const Column> stored, std::s
     const auto meets = [&](Row candidate) {
       return std::ranges::all_of(tests, [&](const Test& test) {
         return !test.stored.is_null(candidate) && !test.sought.is_null(row) &&
-               test.outcomes[static_cast<std::size_t>(test.compare(candidate, row) + 1)];
+               test.outcomes[test.compare(candidate, row) + 1];
       });
     };
     const auto next_from = [&](Row candidate) {
