@@ -72,8 +72,8 @@ Term number_literal(Text written) {
 
 /// An array that is the only value stands for its items.
 Terms spread(Terms values) {
-  if (values.size() != 1 || values.front().items.empty()) return values;
-  return values.front().items;  // NOLINT(clang-diagnostic-return-stack-address): a span does not own its terms.
+  const Term* first = values.data();
+  return values.size() == 1 && !first->items.empty() ? Terms(first->items) : values;
 }
 
 Expr objects_equal(const Term& a, const Term& b) {
