@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from kettle_xml import csv_output, step, transformation
+from kettle_xml import csv_input, csv_output, step, transformation
 
 
 def grid(*rows, name="Rows", **types):
@@ -161,3 +161,13 @@ def test_an_unsupported_java_class_is_named_before_the_run(project):
 def test_a_checksum_skips_null(project):
     checksum = step("Sum", "CheckSum", checksumtype="CRC32", resultfieldName="r", evaluationMethod="BYTES")
     assert run(project, grid(["x", None], a="String", b="Integer"), checksum) == [str(zlib.crc32(b"x"))]
+
+
+@pytest.mark.parametrize("trim, kept", [("both", ["x"]), ("left", []), ("none", [])])
+def test_a_condition_trims_both_sides_as_its_left_field_is_trimmed(project, trim, kept):
+    project.write("in.csv", "a\nx\ny\n")
+    read = csv_input("Read", "in.csv", a="String")
+    read["fields"]["field"][0]["trim_type"] = trim
+    text = transformation(read, keep("=", "String", "x "), csv_output("Write", "out.csv"))
+    project.run("pan", "-file", project.write("keep.ktr", text))
+    assert project.read("out.csv").split()[1:] == kept

@@ -47,7 +47,9 @@ Expr compared_or_null(Comparison comparison, const Expr& a, const Expr& b) { ret
 Expr compared(Comparison comparison, const Operand& a, const Operand& b) {
   const Type type = type_to_compare(a.field.type, b.field.type);
   const auto side = [&](const Operand& operand) {
-    const Expr value = operand.field.type == type ? operand.value : converted(operand, type);
+    Expr value = operand.field.type == type ? operand.value : converted(operand, type);
+    // Kettle reads both sides through the left field, and so trims both as that one is trimmed.
+    if (type == Type::String) value = converted({.field = {.type = type, .trim = a.field.trim}, .value = value}, type);
     return type == Type::String && a.field.collator_strength >= 0 ? collation_key(value, a.field.collator_strength)
                                                                   : value;
   };
