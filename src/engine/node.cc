@@ -122,7 +122,6 @@ StepProgress Node::progress() const {
           .lines = lines(),
           .tallies = tallies_,
           .busy = activity.busy,
-          .elapsed = activity.elapsed,
           .finished = activity.finished,
           .failed = activity.failed};
 }

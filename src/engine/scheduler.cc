@@ -55,7 +55,6 @@ void Scheduler::run(std::vector<Node*> nodes, std::function<void()> on_lingering
     queries_opening_ += activity.opening ? 1 : 0;
   }
   cores_ = thread_limit();
-  start_ = Clock::now();
   serve(lock, true);
   changed_.wait(lock, [&] { return borrowed_threads_ == 0; });
   lock.unlock();
@@ -186,7 +185,6 @@ void Scheduler::finish(Node& node, Lock& lock) {
   if (failure) fail(node, failure);
   for (Hop* hop : activity.outputs) hop->closed = true;
   activity.finished = true;
-  activity.elapsed = Clock::now() - start_;
   --unfinished_;
 }
 

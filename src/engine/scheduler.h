@@ -51,7 +51,7 @@ struct Activity {
   bool opening = false;    ///< It reads a server, and its query has yet to start.
   bool tolerated = false;  ///< Its failure only ends its outputs.
   bool finished = false, failed = false;
-  std::chrono::nanoseconds busy{}, elapsed{};
+  std::chrono::nanoseconds busy{};
 };
 
 /// Runs the nodes of one graph as tasks: a node's turns one at a time, and its parallel work side by side. The
@@ -100,7 +100,6 @@ class Scheduler {
   std::condition_variable changed_, stopped_;
   std::vector<Node*> nodes_;
   std::function<void()> on_lingering_;
-  std::chrono::steady_clock::time_point start_;
   std::size_t cores_ = 1, cores_in_use_ = 0, tasks_running_ = 0, unfinished_ = 0;
   std::size_t borrowed_threads_ = 0, idle_threads_ = 0;
   std::size_t queries_opening_ = 0;

@@ -25,7 +25,7 @@ struct StepProgress {
   int copy = 0;
   Lines lines;
   std::vector<std::pair<std::string_view, std::uint64_t>> tallies;
-  std::chrono::nanoseconds busy{}, elapsed{};
+  std::chrono::nanoseconds busy{};
   bool finished = false, failed = false;
 };
 
